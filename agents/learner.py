@@ -107,7 +107,7 @@ class Learner:
         self.learning = True
         self.alarm = math.inf
         values = values or {}
-        self.__by_cue: dict[tuple[str, str], Any] = {
+        self._values_by_cue: dict[tuple[str, str], Any] = {
             key.partition(".")[::2]: value for key, value in values.items() if "." in key
         }
         self.__make_rng = rng
@@ -127,7 +127,7 @@ class Learner:
     def for_cue(self, name: str, cue: str) -> float:
         """The value of a `per_cue` parameter for one cue."""
         value: float = getattr(self, name)
-        return self.__by_cue.get((name, cue), value) if self.__by_cue else value
+        return self._values_by_cue.get((name, cue), value) if self._values_by_cue else value
 
     def start(self) -> None:
         """Set up a naive subject. The parameters have their values by now."""
@@ -173,17 +173,17 @@ class Learner:
 
         A plain value holds for every cue, even one that had its own.
         """
-        by_cue = self.__by_cue
+        by_cue = self._values_by_cue
         usual = {key: getattr(self, key) for key in values if "." not in key}
-        self.__by_cue = {key: value for key, value in by_cue.items() if key[0] not in usual}
+        self._values_by_cue = {key: value for key, value in by_cue.items() if key[0] not in usual}
         for key, value in values.items():
             if key in usual:
                 setattr(self, key, value)
             else:
-                self.__by_cue[key.partition(".")[::2]] = value
+                self._values_by_cue[key.partition(".")[::2]] = value
 
         def restore() -> None:
-            self.__by_cue = by_cue
+            self._values_by_cue = by_cue
             for key, value in usual.items():
                 setattr(self, key, value)
 

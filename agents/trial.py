@@ -53,13 +53,13 @@ class TrialAgent(SizedAgent):
 
     def prediction(self, present: tuple[str, ...]) -> float:
         """The summed strength of these stimuli, each times its activation."""
-        total = 0.0
+        total, value = 0.0, self.value
         if type(present) is Graded:
             for feature, level in present.levels.items():
-                total += level * self.value.get(feature, 0.0)
+                total += level * value.get(feature, 0.0)
             return total
         for stimulus in present:
-            total += self.value.get(stimulus, 0.0)
+            total += value.get(stimulus, 0.0)
         return total
 
     def rate(self, scene: Scene) -> float:
@@ -94,7 +94,8 @@ class TrialAgent(SizedAgent):
 
     def reward(self, scene: Scene) -> None:
         if scene.stimuli:
-            TrialAgent.expose(self, scene, 0)
+            if self.__present is not self.__pattern_in(scene):
+                TrialAgent.expose(self, scene, 0)
             self.__rewards += self._reward_size
             if not scene.cues:
                 self._interrupt()

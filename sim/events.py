@@ -59,6 +59,17 @@ class Clock(simpy.Environment):
 
     _now: int
 
+    def passes(self, ticks: int) -> bool:
+        """Move on by so long if no event is due meanwhile. If one is, wait for a timeout instead.
+
+        That timeout would be next in the queue, so the order of events is the same either way.
+        """
+        end, queue = self._now + ticks, self._queue
+        if queue and queue[0][0] <= end:
+            return False
+        self._now = end
+        return True
+
 
 class Delay(simpy.Event):
     """A timeout with a place in the order of simultaneous events."""

@@ -163,8 +163,8 @@ class Sessions(Procedure):
     def _trials(self, index: int, stopping: Stopping, in_gaps: FreeRewards | None) -> Process:
         """The usual trial is spelled out here, since a process for each would cost a tenth more."""
         chamber, phase = self._chamber, self._design.conditioning[index]
-        wait, log, uniform = chamber.env.timeout, self.log.flat, self._uniforms(f"schedule {index}")
-        now = chamber.now
+        log, uniform = self.log.flat, self._uniforms(f"schedule {index}")
+        now, wait, passes = chamber.now, chamber.env.timeout, chamber.env.passes
         for trial, gap in zip(self._order(index, stopping), self._gaps(phase, uniform)):  # noqa: B905
             while now + gap >= stopping.deadline:  # A schedule's reward may yet put it off.
                 if now >= stopping.deadline:
@@ -173,14 +173,15 @@ class Sessions(Procedure):
                 now, gap = chamber.now, now + gap - chamber.now
             if in_gaps:
                 yield from in_gaps.deliver(gap)
-            else:
+            elif not passes(gap):
                 yield wait(gap)
 
             onset, rewards_before = now + gap, chamber.rewards
             chamber.start_trial(trial.name, trial.probe)
             if trial.plain:
                 chamber.show(trial.cues)
-                yield wait(duration := next(trial.durations) or 1)
+                if not passes(duration := next(trial.durations) or 1):
+                    yield wait(duration)
                 now = onset + duration
                 if given := 1 if uniform() < trial.chance else 0:
                     chamber.reward(trial.name, trial.prize)

@@ -32,10 +32,10 @@ class RescorlaWagner(SalienceAgent):
                 self.value[feature] += rate * error
                 total += rate * level
         else:
-            plain, value = self.context_alpha is None, self.value
+            alike, value = self.context_alpha is None and not self._values_by_cue, self.value
             for cue in present:
-                # `_alpha` serves in both cases, but the extra call would slow the usual one.
-                rate = (self.for_cue("alpha", cue) if plain else self._alpha(cue)) * beta
+                # `_alpha` serves in both cases, but the call would slow the usual one.
+                rate = (self.alpha if alike else self._alpha(cue)) * beta
                 value[cue] += rate * error
                 total += rate
         overshoots = total > 2 + 1e-9  # so that the trial leaves a larger error than it found

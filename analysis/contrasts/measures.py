@@ -133,7 +133,7 @@ def _count(subject: SubjectTables, side: Side) -> _Counts:
         picked, ticks = picked[watched], np.diff(side.between)
     window = trials.pre_ticks[picked]
     scale = ticks / np.where(window, window, np.nan)
-    before, seconds = seen.pre_responses[picked] * scale, float(np.mean(ticks)) / SECOND
+    before, seconds = seen.pre_responses[picked] * scale, float(ticks.sum() / len(ticks)) / SECOND
     return _Counts(np.asarray(during, float), before, scale, seconds, seen.strongest)
 
 

@@ -34,10 +34,12 @@ class Reading(NamedTuple):
 
 def mean_of(values: Floats, step: float | Floats) -> Reading:
     """The mean of the rows that have a value. `step` is what one more count adds to a row."""
-    if not (known := ~np.isnan(values)).any():
+    known = values == values
+    if not (count := np.count_nonzero(known)):
         raise Unobserved(NO_ROWS)
-    mean_step = np.broadcast_to(step, len(values))[known].mean()
-    return Reading(float(values[known].mean()), float(mean_step / known.sum()))
+    # Sums, as numpy's `mean` takes several times as long over a few rows.
+    steps = step[known].sum() if isinstance(step, np.ndarray) else np.full(count, step).sum()
+    return Reading(float(values[known].sum() / count), float(steps / count / count))
 
 
 def numbers(rows: Rows, name: str) -> Floats:

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from fractions import Fraction
+from functools import cache
 from typing import Annotated, Any, ClassVar, Self
 
 from pydantic import (
@@ -40,6 +41,7 @@ class Spec(BaseModel):
         return cls.model_validate(value, context=scope)
 
     @classmethod
+    @cache
     def known_keys(cls) -> tuple[str, ...]:
         return tuple(f.alias or name for name, f in cls.model_fields.items() if name != "places")
 
