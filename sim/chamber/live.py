@@ -54,13 +54,14 @@ class LiveChamber(Chamber):
         self._allowed: tuple[str, ...] = ()
         self._awaited: Collection[str] = ()
         self._answer = self.env.event()  # happens at an awaited response, or when time is up
-        self._waiting = False  # for a response or an alarm, at rates that a change would outdate
+        self._waiting: simpy.Event | None = None  # the next response or alarm, at present rates
+        self._spans: array[float] | None = None  # each stretch's start, end and rates, if kept
         self._tells = "on_response" in traits(type(agent)).hooks
         if tracer:
             tracer.rate = lambda scene: self._traced_rates(self.rates(scene))
 
     def open(self) -> None:
-        self._behaviour = self.spawn(self._behave())
+        self.spawn(self._behave())
 
     def close(self) -> tuple[Integers, Integers]:
         made = np.array(self._times, np.int64), np.array(self._kinds, np.int64)
@@ -137,12 +138,14 @@ class LiveChamber(Chamber):
             super().catch_up()
         elif (start := self._agent_time) < (now := self.env._now):
             agent = self.agent
+            if self._spans is not None:
+                self._spans.fromlist([start, now, *self._rates])
             if self.tracer:
                 self.tracer.cover(start, now, self._traced_rates(self._rates), self._scene)
             self._agent_time, agent.now = now, now / SECOND
             if agent.learning:
                 agent.expose(self._scene, (now - start) / SECOND)
-        if self._waiting:
+        if self._waiting is not None:
             self._disturb()
 
     def respond(self, index: int) -> None:
@@ -167,9 +170,11 @@ class LiveChamber(Chamber):
         """The agent's rate for each declared response, which is 0 if it is not available."""
         available = scene.available
         given = self.agent.response_rates(scene)
-        if type(given) is dict or isinstance(given, Mapping):
+        if type(given) is list and len(given) == len(available):
+            rates = given.copy()
+        elif type(given) is dict or isinstance(given, Mapping):
             if tuple(given) == available:
-                rates = list(given.values())
+                rates = [*given.values()]
             elif set(given) <= set(self._names):
                 rates = [given.get(name, 0.0) for name in available]
             else:
@@ -187,69 +192,79 @@ class LiveChamber(Chamber):
                 )
                 rates = [self._checked(rate, hook) for rate in rates]
                 break
-        if available is not self._names:
+        if available != self._names:
             by_name = dict(zip(available, rates, strict=True))
             return [by_name.get(name, 0.0) for name in self._names]
         return rates
 
     def _behave(self) -> Process:
-        """Wait for the next response or alarm. Any other event interrupts, as rates may change."""
-        env, agent, marks = self.env, self.agent, self._marks
+        """Go to the next response or alarm. Any other event disturbs the wait, as rates may change.
+
+        What falls before everything in SimPy's queue would come straight back out of it, so the
+        clock is just moved on.
+        """
+        env, agent, marks, names = self.env, self.agent, self._marks, self._names
         left, indices = [draw() for draw in marks], range(len(marks))
-        settled = False  # whether the other events of this instant are over
+        alarm, alarm_tick = _INFINITY, _INFINITY
+        yield Delay(env, 0, AFTER_ALL)
         while True:
             start = env._now
-            alarm = _INFINITY if agent.alarm == _INFINITY else self._alarm_tick()
-            due = -1
-            if not settled:
-                event: simpy.Event = Delay(env, 0, AFTER_ALL)
-            elif self._scene is AWAY:  # `catch_up` rings the alarms that fall meanwhile.
-                self._rates, alarm, event = [0.0] * len(marks), _INFINITY, env.event()
-            elif alarm <= start:
-                event = Delay(env, 0, AFTER_ALL)
+            if agent.alarm is not alarm:
+                alarm, alarm_tick = agent.alarm, self._alarm_tick()
+            rates, due = self._rates, -1
+            if self._scene is AWAY:  # `catch_up` rings the alarms that fall meanwhile.
+                rates = self._rates = [0.0] * len(marks)
+                end = _INFINITY
+            elif alarm_tick <= start:
+                end = start
             else:
                 if self._agent_time == start:  # Otherwise it has been told nothing new.
-                    self._rates = self.rates(self._scene)
-                    alarm = _INFINITY if agent.alarm == _INFINITY else self._alarm_tick()
-                wait, rates = _NEVER, self._rates
+                    rates = self._rates = self.rates(self._scene)
+                    if agent.alarm is not alarm:
+                        alarm, alarm_tick = agent.alarm, self._alarm_tick()
+                wait = _NEVER
                 for index in indices:
-                    if left[index] < wait * rates[index] and rates[index]:
-                        wait, due = left[index] / rates[index], index
-                ticks = int(wait * SECOND) + 1 if wait > 0 else 1
-                if due >= 0 and start + ticks <= alarm:
-                    event = Delay(env, ticks, BEFORE_ALL)
-                elif alarm < _INFINITY:
-                    event, due = Delay(env, max(int(alarm) - start, 0), AFTER_ALL), -1
-                else:
-                    event = env.event()
-            ringing = settled and due < 0
-            self._waiting = settled
-            try:
-                yield event
-                settled = True
-            except simpy.Interrupt:
-                settled = ringing = False
-                due = -1
-            self._waiting = False
-            if seconds := (env._now - start) / SECOND:
-                rates = self._rates
+                    if left[index] < wait * (rate := rates[index]) and rate:
+                        wait, due = left[index] / rate, index
+                end = start + (math.floor(wait * SECOND) + 1 if wait > 0.0 else 1)
+                if due < 0 or alarm_tick < end:
+                    end, due = alarm_tick if alarm_tick > start else start, -1
+
+            disturbed = False
+            if end < env.peek():
+                env._now = end
+            else:
+                self._waiting = (
+                    Delay(env, end - start, AFTER_ALL if due < 0 else BEFORE_ALL)
+                    if end < _INFINITY
+                    else env.event()
+                )
+                yield self._waiting
+                disturbed, self._waiting, end = self._waiting is None, None, env._now
+            if end != start:
+                seconds = (end - start) / SECOND
                 for index in indices:
                     left[index] -= rates[index] * seconds
-            if due >= 0:
-                left[due] = marks[due]()
-                self.respond(due)
-                settled = self._names[due] not in self._awaited
-                if len(self._times) > limits.RESPONSES:
-                    raise ValueError(f"this passes the limit of {limits.RESPONSES:,} responses")
-            elif ringing:
+
+            if disturbed:
+                continue
+            if due < 0:
                 self.catch_up()
-                if self._alarm_tick() <= env._now:
+                if (alarm_tick if agent.alarm is alarm else self._alarm_tick()) <= end:
                     self._ring_alarm()
+                continue
+            left[due] = marks[due]()
+            self.respond(due)
+            if len(self._times) > limits.RESPONSES:
+                raise ValueError(f"this passes the limit of {limits.RESPONSES:,} responses")
+            if names[due] in self._awaited:  # The trial answers it before rates are asked for.
+                yield Delay(env, 0, AFTER_ALL)
 
     def _disturb(self) -> None:
-        if self._waiting:
-            self._waiting = False
-            self._behaviour.interrupt()
+        """End the wait once the other events of this instant are over."""
+        if (outdated := self._waiting) is not None:
+            self._waiting, settled = None, Delay(self.env, 0, AFTER_ALL)
+            settled.callbacks, outdated.callbacks = outdated.callbacks, []
 
     def _arrange(self) -> None:
         rest = tuple(name for name in self._names if name not in self._withdrawn)
@@ -279,11 +294,6 @@ class ExpectingChamber(LiveChamber):
         if not (self._tells or self.responses_matter):
             self._marks = [lambda: _INFINITY] * len(self._marks)
         super().open()
-
-    def catch_up(self) -> None:
-        if self._scene is not AWAY and self._agent_time < self.now:
-            self._spans.extend((self._agent_time, self.now, *self._rates))
-        super().catch_up()
 
     def rate_spans(self) -> Floats:
         return np.array(self._spans).reshape(-1, 2 + len(self._names))
