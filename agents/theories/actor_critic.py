@@ -4,9 +4,10 @@ Rates hold still between updates, so what a stretch teaches has a closed form, a
 only be noted. The equations are in docs/models/actor_critic.md.
 """
 
-import math
 from collections import defaultdict
 from collections.abc import Mapping
+from dataclasses import dataclass
+from math import exp, fsum, inf, log, log1p
 
 from intertrial.agents.base import AWAY, Agent, Outcome, Scene
 from intertrial.agents.learner import Diverged, State, parameter
@@ -14,6 +15,14 @@ from intertrial.agents.learner import Diverged, State, parameter
 _NOWHERE = {"": 1.0}  # stands in for a missing context
 _SPENT = 1e-6  # of a trace
 _RUNAWAY = 1e12
+
+
+@dataclass(slots=True, eq=False)
+class _Link:
+    """What the actor holds for one feature and one response."""
+
+    weight: float = 0.0  # theta
+    trace: float = 0.0  # e
 
 
 class ActorCritic(Agent):
@@ -37,8 +46,11 @@ class ActorCritic(Agent):
 
     def start(self) -> None:
         self._values: defaultdict[str, float] = defaultdict(float)  # w, by feature
-        self._weights: defaultdict[tuple[str, str], float] = defaultdict(float)  # theta
-        self._traces: dict[tuple[str, str], float] = {}  # e, also by feature and response
+        self._links: dict[tuple[str, str], _Link] = {}  # by feature and response
+        self._untaught: dict[tuple[str, str], _Link] = {}  # in this scene, and not yet among those
+        self._eligible: set[_Link] = set()  # all that may have a trace
+        # Each available response's links in this scene, with x and the cues' part of x.
+        self._inputs: dict[str, list[tuple[_Link, float, float]]] = {}
         self._made: defaultdict[str, list[float]] = defaultdict(list)  # since the last update
         self._scene = AWAY
         self._features: Mapping[str, float] = {}
@@ -57,6 +69,7 @@ class ActorCritic(Agent):
         self._scene, self._features = scene, features
         if not scene.cues:
             self._background = features
+        self._find_inputs()
         self._set_rates()
 
     def on_response(self, scene: Scene, response: str) -> None:
@@ -75,22 +88,36 @@ class ActorCritic(Agent):
         return self._rates
 
     def rate(self, scene: Scene) -> float:
-        return math.fsum(self._rates.values())
+        return fsum(self._rates.values())
 
     def state(self) -> State:
         return {
             "value": dict(self._values),
-            "preference": {f"{cue} > {name}": w for (cue, name), w in self._weights.items()},
+            "preference": {
+                f"{cue} > {name}": link.weight for (cue, name), link in self._links.items()
+            },
         }
 
     def _interrupt(self) -> None:
         self._catch_up()
-        self._traces.clear()
+        for link in self._eligible:
+            link.trace = 0.0
         self._set_rates()
 
     def _settle(self) -> None:
         self._catch_up()
         self._set_rates()
+
+    def _find_inputs(self) -> None:
+        self._inputs, self._untaught = {}, {}
+        self._eligible = {link for link in self._eligible if link.trace}
+        for response in self._scene.available:
+            inputs = self._inputs[response] = []
+            for feature, level in self._features.items():
+                key = feature, response
+                link = self._links.get(key) or self._untaught.setdefault(key, _Link())
+                inputs.append((link, level, level - self._background.get(feature, 0.0)))
+                self._eligible.add(link)
 
     def _value(self, features: Mapping[str, float]) -> float:
         total, values = 0.0, self._values
@@ -106,60 +133,59 @@ class ActorCritic(Agent):
             error = self.emit(error)
         for feature, level in self._features.items():
             self._values[feature] += self.alpha_critic * error * level
-        for link, trace in self._traces.items():
-            self._weights[link] += self.alpha * error * trace
+        for link in self._eligible:
+            link.weight += self.alpha * error * link.trace
 
     def _catch_up(self) -> None:
         """Learn from the stretch since the last update, whose error was -V / horizon a second."""
-        now, tau, alpha, weights = self.now, self.trace, self.alpha, self._weights
+        now, features, rates = self.now, self._features, self._rates
         seconds, self._updated = now - self._updated, now
-        if not (self.learning and self._features and (seconds or self._made)):
+        if not (self.learning and features and (seconds or self._made)):
             return
-        error, fade = -self._value(self._features) / self.horizon, math.exp(-seconds / tau)
-        if (
-            self._tap and seconds
-        ):  # It is dated just inside the stretch, before this instant's news.
-            tick = round(now * 1_000_000) - 1
+        alpha, tau = self.alpha, self.trace
+        error, fade = -self._value(features) / self.horizon, exp(-seconds / tau)
+        if self._tap and seconds:
+            tick = round(now * 1_000_000) - 1  # just inside the stretch, before this instant's news
             if (signal := self._tap.one(error * seconds, tick, tick, tick)) != error * seconds:
                 error = signal / seconds
-        traces = {}
-        for link, trace in self._traces.items():
-            weights[link] += alpha * error * trace * tau * (1 - fade)
-            if abs(trace * fade) > _SPENT:
-                traces[link] = trace * fade
-        price = self.unit_cost + 2 * self.vigour_cost * sum(self._rates.values())
-        for response, rate in self._rates.items():
-            made, trace = self._made.get(response, ()), rate * tau * (fade - 1)
+        for link in self._eligible:
+            if trace := link.trace:
+                link.weight += alpha * error * trace * tau * (1.0 - fade)
+                link.trace = trace * fade if abs(trace * fade) > _SPENT else 0.0
+        price = self.unit_cost + 2.0 * self.vigour_cost * sum(rates.values())
+        for response, rate in rates.items():
+            made, trace = self._made.get(response, ()), rate * tau * (fade - 1.0)
             for time in made:
-                trace += math.exp((time - now) / tau)
+                trace += exp((time - now) / tau)
             area = tau * (len(made) - rate * seconds - trace)  # under the new part of the trace
             # Effort falls as it slows the response, so a long stretch cannot overshoot.
-            effort = math.log1p(alpha * price * self._efforts[response] * seconds)
+            effort = log1p(alpha * price * self._efforts[response] * seconds)
             change = alpha * error * area - effort
-            for feature, level in self._features.items():
-                link = feature, response
-                kept = math.exp(-level * seconds / self.memory)
-                weights[link] = weights[link] * kept + level * change
-                traces[link] = traces.get(link, 0.0) + level * trace
-        for feature, level in self._features.items():
+            for link, level, _ in self._inputs[response]:
+                link.weight = link.weight * exp(-level * seconds / self.memory) + level * change
+                link.trace += level * trace
+        for feature, level in features.items():
             self._values[feature] += self.alpha_critic * error * seconds * level
-        self._traces = traces
         self._made.clear()
+        if self._untaught:
+            self._links |= self._untaught
+            self._untaught = {}
 
     def _set_rates(self) -> None:
-        features, background, weights = self._features, self._background, self._weights
-        available = self._scene.available
+        features, background, max_rate = self._features, self._background, self.max_rate
         promise = 0.0 if features is background else self._value(features) - self._value(background)
-        drive = math.log(self.base_rate / self.max_rate) + self.suppression * min(promise, 0.0)
+        drive = log(self.base_rate / max_rate)
+        if promise < 0.0:
+            drive += self.suppression * promise
         rates, efforts = self._rates, self._efforts = {}, {}
-        for response in available:
+        for response, inputs in self._inputs.items():
             bias = cued = 0.0
-            for feature, level in features.items():
-                weight = weights.get((feature, response), 0.0)
-                bias += level * weight
-                cued += (level - background.get(feature, 0.0)) * weight
-            rates[response] = efforts[response] = self.max_rate * math.exp(min(drive + bias, 0.0))
-            if promise > 0:
-                pulled = self.pull * promise / len(available) * math.exp(min(cued, 0.0))
-                rates[response] = min(rates[response] + pulled, self.max_rate)
-        self.alarm = math.inf if self._scene.away else self.now + self.step
+            for link, level, cued_level in inputs:
+                bias += level * link.weight
+                cued += cued_level * link.weight
+            rate = efforts[response] = max_rate * (1.0 if drive + bias > 0.0 else exp(drive + bias))
+            if promise > 0.0:
+                pulled = self.pull * promise / len(self._scene.available) * exp(min(cued, 0.0))
+                rate = min(rate + pulled, max_rate)
+            rates[response] = rate
+        self.alarm = inf if self._scene.away else self.now + self.step
