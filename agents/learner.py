@@ -4,6 +4,7 @@ import inspect
 import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -147,11 +148,8 @@ class Learner:
         """A new subject, unless the class has taken over something that the engine sets."""
         remedy = "this class has its own `__init__`. Write `start(self)` instead, and declare"
         remedy += " each argument in the class, as in `alpha = intertrial.parameter(0.1)`"
-        if cls.__init__ is not Learner.__init__:
-            try:
-                inspect.signature(cls).bind(values, rng)
-            except TypeError:
-                raise TypeError(remedy) from None
+        if not _takes_values_and_rng(cls.__init__):
+            raise TypeError(remedy)
         agent = cls(values, rng)
         if getattr(agent, "_Learner__make_rng", None) is not rng:
             raise TypeError(remedy)
@@ -199,6 +197,15 @@ class Learner:
 
     def _set_up(self) -> None:
         """For base classes, so that a theory's `start` need not call `super`."""
+
+
+@lru_cache(maxsize=256)
+def _takes_values_and_rng(init: Callable[..., None]) -> bool:
+    try:
+        inspect.signature(init).bind("self", "values", "rng")
+    except TypeError:
+        return False
+    return True
 
 
 def parameters_of(model: type[Learner]) -> dict[str, Parameter]:

@@ -288,15 +288,14 @@ class Chamber(Apparatus):
     def catch_up(self) -> None:
         """Ask for the agent's rate and expose it to the scene, from alarm to alarm, up to now."""
         agent, scene, start = self.agent, self._scene, self._agent_time
-        self._agent_time = now = self.env._now
+        end = self._agent_time = now = self.env._now
         while start < now:
-            end = now
             # Alarms ring here, as a theory that wakes twice a second would flood SimPy's queue.
             if agent.alarm != _INFINITY:
                 if (due := self._alarm_tick()) <= start:
                     start = self._wake(start)
                     continue
-                end = int(min(due, now))
+                end = int(due) if due < now else now
             if scene is AWAY:
                 agent.now = end / SECOND
             else:
@@ -306,11 +305,13 @@ class Chamber(Apparatus):
                 if self.tracer:
                     self.tracer.cover(start, end, rate, scene)
                 if rate:
-                    self.responses.spans += (start, end, rate)
+                    self.responses.spans.extend((start, end, rate))
                 agent.now = end / SECOND
                 if agent.learning:
                     agent.expose(scene, (end - start) / SECOND)
-            start = end
+            if end is now:
+                return
+            start, end = end, now
 
     def _wake(self, tick: int) -> int:
         """Ring the alarm that is due, and the next ones too if the agent can run them at once."""
