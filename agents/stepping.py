@@ -48,7 +48,7 @@ class SteppingAgent(SizedAgent):
     def rate(self, scene: Scene) -> float:
         return 0.0 if self._prediction < 0 else self.gain * self._prediction
 
-    def _run_alarms(self, scene: Scene, until: int) -> list[float]:
+    def _run_alarms(self, scene: Scene, until: int) -> Floats:
         """Ring the alarm that is due now, and those that follow before the tick `until`.
 
         Leaves `now` at the last. Returns start, end and rate, flat, for each stretch between two.
@@ -56,15 +56,14 @@ class SteppingAgent(SizedAgent):
         first, ticks = self._step_began + self._step_ticks, self._step_ticks
         if not self._plain:
             self.wake()  # Just one, so that the chamber calls a subclass's own hooks.
-            return []
+            return np.zeros(0)
         steps = min((until - first - 1) // ticks + 1, _BATCH)
         spans = np.empty((steps - 1, 3))
         spans[:, 2] = self.gain * np.maximum(self._run(steps)[:-1], 0)
         spans[:, 0] = np.arange(first, self._step_began, ticks)
         spans[:, 1] = spans[:, 0] + ticks
         self.now = self._step_began / _TICKS
-        flat: list[float] = spans.ravel().tolist()
-        return flat
+        return spans.ravel()
 
     def _set_up(self) -> None:
         self._scene = AWAY

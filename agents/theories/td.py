@@ -127,7 +127,7 @@ class TemporalDifference(SizedAgent):
         }
         return {"value": at_onset}
 
-    def _run_alarms(self, scene: Scene, until: int) -> list[float]:
+    def _run_alarms(self, scene: Scene, until: int) -> Floats:
         """Ring the alarm that is due now, and those that follow before the tick `until`.
 
         Leaves `now` at the last. Returns start, end and rate, flat, for each stretch between two.
@@ -137,10 +137,10 @@ class TemporalDifference(SizedAgent):
         if not (self._plain and most and self.gain * self._ceiling < math.inf):
             self.alarm = math.inf
             self.wake()  # Just one, so that the chamber calls each hook and checks each rate.
-            return []
-        flat: list[float] = self._spans[: 3 * self._run(most, True) - 3].tolist()
+            return self._spans[:0]
+        taken = self._run(most, True)
         self.now = self._step_began / _TICKS
-        return flat
+        return self._spans[: 3 * taken - 3]
 
     def _interrupt(self) -> None:
         self._catch_up()

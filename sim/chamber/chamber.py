@@ -319,7 +319,7 @@ class Chamber(Apparatus):
             self._ring_alarm()
             return tick
         spans = self._run_alarms(self.agent, self._scene, self._agent_time)
-        self.responses.spans += spans
+        self.responses.add_spans(spans)
         self._count_wake_ups(len(spans) // 3 + 1)
         return round(self.agent.now * SECOND)
 

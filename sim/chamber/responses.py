@@ -24,20 +24,25 @@ Counts = NDArray[Any]  # whole numbers, unless they are expected
 
 
 class Responses:
-    """`spans` holds start, end and rate, flat, for each stretch with a rate over 0.
+    """Add to `spans` the start, end and rate, flat, of each stretch with a rate over 0.
 
     A response falls after its span's start and at or before its end. The marks lie `gain` times as
     close together as usual, which gives the responses of a rate `gain` times as high.
     """
 
     def __init__(self, generator: Callable[[], np.random.Generator], gain: float = 1.0) -> None:
-        self.spans: list[float] = []
+        self.spans: list[float] = []  # the latest, until they join `_stored`
+        self._stored = array("d")
         self._source, self._gain = generator, gain
         self._generator = cache(generator)
         self._marks = array("d", [0.0])  # The first is no response.
         # Counting as they happen uses plain floats, since numpy is slow on one span at a time.
         self._ends: list[float] = []
         self._integrals = [0.0]
+
+    def add_spans(self, spans: Floats) -> None:
+        """Add many at once, without making a Python float of each number."""
+        self._store().frombytes(spans.tobytes())
 
     def count_since(self, tick: int) -> int:
         """`tick` must be one that the agent was brought to, so that no span straddles it."""
@@ -53,31 +58,42 @@ class Responses:
         return max(math.ceil(ticks), 1) if ticks < math.inf else ticks
 
     def times(self) -> Integers:
-        if not self.spans:
+        if not self._store():
             return np.zeros(0, np.int64)
         start, end, rate = self.span_rows().T
         edges = np.concatenate([[0], (end - start) / SECOND * rate]).cumsum()
         self._extend_marks(edges[-1])
         marks = np.frombuffer(self._marks)[1:]
-        passed = marks.searchsorted(edges, "right")
-        span = np.arange(len(rate)).repeat(np.diff(passed))
-        waits = np.maximum(np.ceil((marks[: passed[-1]] - edges[span]) * SECOND / rate[span]), 1)
+        marks = marks[: marks.searchsorted(edges[-1], "right")]
+        # Each mark's span, by whichever way takes fewer searches.
+        if len(marks) < len(edges):
+            span = edges[1:].searchsorted(marks)
+        else:
+            span = np.arange(len(rate)).repeat(np.diff(marks.searchsorted(edges, "right")))
+        waits = np.maximum(np.ceil((marks - edges[span]) * SECOND / rate[span]), 1)
         return np.asarray(np.minimum(start[span] + waits, end[span]), np.int64)
 
     def times_at(self, gain: float) -> Integers:
         """The responses that the same rates and random numbers give at another gain."""
         other = Responses(self._source, gain)
-        other.spans = self.spans
+        other._stored = self._store()
         return other.times()
 
     def span_rows(self) -> Floats:
-        return np.fromiter(self.spans, float, len(self.spans)).reshape(-1, 3)
+        return np.array(self._store()).reshape(-1, 3)
+
+    def _store(self) -> "array[float]":
+        """Every span so far."""
+        if self.spans:
+            self._stored.fromlist(self.spans)
+            self.spans.clear()
+        return self._stored
 
     def _integrate(self) -> float:
-        spans, integral = self.spans, self._integrals[-1]
+        spans, integral = self._store(), self._integrals[-1]
         for index in range(3 * len(self._ends), len(spans), 3):
-            start, end, rate = spans[index : index + 3]
-            integral += (end - start) / SECOND * rate
+            end = spans[index + 1]
+            integral += (end - spans[index]) / SECOND * spans[index + 2]
             self._ends.append(end)
             self._integrals.append(integral)
         if integral >= self._marks[-1]:
@@ -87,7 +103,8 @@ class Responses:
     def _extend_marks(self, past: float) -> None:
         gain = self._gain
         if past * gain > limits.RESPONSES:
-            cause = f"rates of up to {max(self.spans[2::3]) * gain:.3g} a second pass the limit of"
+            highest = max(self._store()[2::3]) * gain
+            cause = f"rates of up to {highest:.3g} a second pass the limit of"
             raise ValueError(f"{cause} {limits.RESPONSES:,} responses a subject")
         while (last := self._marks[-1]) <= past:
             count = int(1.02 * (past - last) * gain) + 1024

@@ -92,13 +92,13 @@ def test_running_alarms_together_is_ringing_each_in_turn(features, until):
         spans += slow.now * 1e6, slow.alarm * 1e6, slow.rate(cue)
         slow.now = slow.alarm
         slow.wake()
-    assert fast._run_alarms(cue, round(until * 1e6)) == spans
+    assert fast._run_alarms(cue, round(until * 1e6)).tolist() == spans
     assert (fast.now, fast.alarm, fast.state()) == (slow.now, slow.alarm, slow.state())
 
 
 def test_a_subclass_with_its_own_hooks_gets_one_alarm_at_a_time():
     agent, cue = at_first_alarm(WokenSingly)
-    assert agent._run_alarms(cue, 35_000_000) == []
+    assert agent._run_alarms(cue, 35_000_000).tolist() == []
     assert (agent.woken, agent.now, agent.alarm) == (1, 30.5, 31)
 
 
