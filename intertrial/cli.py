@@ -1,19 +1,24 @@
 """The command line. It finds each command in `intertrial.commands`."""
 
 import argparse
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Sequence
-from importlib import import_module, metadata
+from importlib import import_module
 from pkgutil import iter_modules
 from typing import Any
 
+import intertrial
 from intertrial import commands
+from intertrial.agents.compiled import announcing_compiles
 from intertrial.flags import Command, merge_repeated
 from intertrial.protocols.errors import InputError
 from intertrial.sim.errors import RunError
 
 _BAD_INPUT, _FAILED, _INTERRUPTED = 2, 1, 130
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
 _LAST_WINS = ("out", "jobs", "format", "scheduler")  # They change no number.
 
 
@@ -51,12 +56,26 @@ def parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command. Without `arguments` it is the process's own, and sets the process up."""
+    if arguments is not None:
+        return _exit_status(arguments)
+    # Our matrices are small, and OpenBLAS's idle threads spin. numpy reads this as it is imported.
+    if "OMP_NUM_THREADS" not in os.environ:
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Imports make a great many objects and little garbage, and none need be collected on leaving.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
+    with announcing_compiles():
+        return _exit_status(sys.argv[1:])
+
+
+def _exit_status(arguments: Sequence[str]) -> int:
     if hasattr(sys.stdout, "reconfigure"):  # A cue named 光 must not stop a finished run.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         options = vars((top := parser()).parse_args(arguments))
         if options.pop("version"):
-            print(metadata.version("intertrial"))
+            print(intertrial.__version__)
         elif "call" in options:
             options.pop("call")(**merge_repeated(options))
         else:

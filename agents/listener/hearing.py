@@ -5,7 +5,6 @@ from functools import cache, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import fft
 
 from intertrial.agents.listening import SAMPLE_RATE, WIDE_RATE, Sound, pip
 from intertrial.arrays import Floats
@@ -25,6 +24,8 @@ _PIP_SAMPLES = 4096
 @cache
 def _channel_spectra() -> NDArray[np.complex64]:
     """Fourth-order gammatone filters of unit gain, each less its upper neighbour."""
+    from scipy import fft
+
     time = np.arange(_RINGING) / SAMPLE_RATE
     centres = _CENTRES_HZ[:, None]
     phase = 2 * np.pi * centres * time
@@ -35,6 +36,8 @@ def _channel_spectra() -> NDArray[np.complex64]:
 
 def _excitation(samples: Floats) -> Floats:
     """Rectified channels, summed. Filtering is by overlap-add, in blocks that skip silence."""
+    from scipy import fft
+
     total = np.zeros(len(samples) + _FFT)
     channels = np.zeros((len(_CENTRES_HZ) - 1, _FFT), np.float32)
     sounding = np.flatnonzero(samples)
@@ -86,6 +89,8 @@ def heard(sound: Sound) -> Floats:
 @cache
 def _power_gains() -> Floats:
     """Of fourth-order gammatone filters."""
+    from scipy import fft
+
     detuning = (fft.rfftfreq(_PIP_SAMPLES, 1 / WIDE_RATE) / _PLACES_HZ[:, None] - 1) / _BANDWIDTH
     return np.asarray((1 + detuning**2) ** -4)
 
@@ -93,6 +98,8 @@ def _power_gains() -> Floats:
 @lru_cache(maxsize=20_000)
 def place(frequency: float) -> Floats:
     """One pip's rms at each place along the cochlea, scaled to a length of 1. Not in the paper."""
+    from scipy import fft
+
     power = np.abs(fft.rfft(pip(np.arange(_PIP_SAMPLES) / WIDE_RATE, frequency))) ** 2
     terms: Floats = np.sqrt(_power_gains() @ power)
     return terms / np.linalg.norm(terms)

@@ -5,7 +5,6 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from scipy.special import ndtr
 
 from intertrial.agents.learner import parameter
 from intertrial.agents.listener.hearing import heard
@@ -21,6 +20,8 @@ def chance_of_second(
     evidence: Any, decision_noise: Any, prior_error: Any, prior_weight: Any, lapse: Any
 ) -> Any:
     """The chance of picking the second sound, from `Evidence`. Numbers or arrays, throughout."""
+    from scipy.special import ndtr
+
     pg, qg, pp, pq, qq = evidence
     squared_length = prior_weight**2 * (1 + prior_error**2) * pp + 2 * prior_weight * pq + qq
     spread = decision_noise * (2 * abs(squared_length) + _TINY) ** 0.5

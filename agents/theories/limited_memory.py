@@ -5,7 +5,6 @@ from collections.abc import Iterator, Mapping
 from functools import partial
 
 import numpy as np
-from scipy.special import expit
 
 from intertrial.agents.learner import State, parameter
 from intertrial.agents.listener.decay import SMALLEST_TRACE
@@ -145,6 +144,8 @@ class LimitedMemory(ListeningAgent):
 # Not a method, since a cycle would keep each finished subject's arrays in memory.
 def loss_per_second(slope: float, midpoint: float, item_limit: bool, items: int) -> float:
     """Eq. 17, kept inside (0, 1) so that its decay rate is finite."""
+    from scipy.special import expit
+
     loss = expit(slope * ((items if item_limit else 2) - midpoint))
     return float(np.clip(loss, 1e-100, 1 - 1e-12))
 

@@ -104,7 +104,7 @@ def test_a_change_to_any_file_renames_the_compiled_code_of_all(tmp_path):
         (tmp_path / "callee.py").write_text(callee)
         names.add(jit.fingerprint(tmp_path))
     assert len(names) == 2
-    assert jit.fingerprint(Path(jit.__file__).parent) in resample._cache._impl.filename_base
+    assert jit.fingerprint(Path(jit.__file__).parent) in resample.target._cache._impl.filename_base
 
 
 def test_with_room_for_every_partition_the_filter_is_exact():
