@@ -24,19 +24,22 @@ AGENTS = {
 REPEATS = 3
 
 
-def bird() -> Iterator[tuple[str, str]]:
-    """The least processor time of a few fits, as the first also loads what is compiled."""
+def bird_without_drift() -> Iterator[tuple[str, str]]:
+    """The least processor time of a few fits, as the first also loads what is compiled.
+
+    It uses only names that 0.2.0 has too, so `PYTHONPATH` can point it at that release.
+    """
     results = intertrial.run("autoshaping", subjects=1, seed=1, log="events", jobs=1)
     for title, agent in AGENTS.items():
         seconds = []
         for _ in range(REPEATS):
             start = time.process_time()
-            intertrial.fit(results, agent, jobs=1)
+            intertrial.fit(results, agent, drift=False, jobs=1)
             seconds.append(time.process_time() - start)
         yield f"one bird's fit of {title}: seconds", f"{min(seconds):.2f}"
 
 
 def figures() -> Iterator[tuple[str, str]]:
-    yield from bird()
+    yield from bird_without_drift()
     if animals.LAB.exists():
         yield from animals.figures()

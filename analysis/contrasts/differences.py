@@ -4,7 +4,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special, stats
+from scipy import special
 
 from intertrial.arrays import Floats
 
@@ -69,6 +69,8 @@ def by_ranks(more: Floats, less: Floats, paired: bool) -> Difference:
         effect_size = (above - below) / len(more)
         outside = int(np.sum(special.bdtr(np.arange(len(more)), len(more), 0.5) <= TAIL))
     else:
+        from scipy import stats
+
         higher, lower = (stats.mannwhitneyu(more, less, alternative=a) for a in ("greater", "less"))
         p_higher, p_lower = higher.pvalue, lower.pvalue
         effect_size = 2 * higher.statistic / (len(more) * len(less)) - 1

@@ -11,8 +11,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import special, stats
-from scipy.stats import qmc
+from scipy import special
 
 from intertrial.agents.compiled import compiled
 from intertrial.analysis.fitting.likelihood import Likelihood
@@ -52,14 +51,16 @@ def sample_likelihood(likelihood: Likelihood, generator: np.random.Generator) ->
 
     Each subject needs its own points: a population could collapse onto one that they all shared.
     """
+    from scipy import stats
+
     axes = len(likelihood.ranges)
-    even = qmc.Sobol(axes, rng=generator)
+    even = stats.qmc.Sobol(axes, rng=generator)
     prior = stats.multivariate_normal(np.zeros(axes))
     values: list[Values | None] = []
     scores, logs = np.zeros((0, axes)), np.zeros(0)
     new = special.ndtri(even.random_base2(min(5 + axes, 9)))
     proposals: list[tuple[Any, int]] = [(prior, len(new))]
-    spokes = qmc.Sobol(axes + 1, rng=generator)
+    spokes = stats.qmc.Sobol(axes + 1, rng=generator)
     for _ in range(3 + 4 * axes):
         new = new[np.abs(new).max(axis=1) < _FURTHEST]
         new_values = likelihood.responses(special.ndtr(new))
@@ -96,6 +97,8 @@ def _tempered(logs: Floats, before: Floats, least: float) -> Floats:
 
 def _proposals(scores: Floats, weights: Floats) -> list[Any]:
     """A law shaped like all the weighted points, and one about the heaviest, for a narrow peak."""
+    from scipy import stats
+
     centre, heaviest = weights @ scores, scores[weights.argmax()]
     whole = _shape(scores - centre, weights)
     offsets = scores - heaviest
@@ -110,6 +113,8 @@ def _shape(offsets: Floats, weights: Floats) -> Floats:
 
 
 def _from(law: Any, uniforms: Floats) -> Floats:
+    from scipy import stats
+
     normal = special.ndtri(uniforms[:, 1:]) @ np.linalg.cholesky(law.shape).T
     return np.asarray(law.loc + normal * np.sqrt(law.df / stats.chi2.ppf(uniforms[:, :1], law.df)))
 

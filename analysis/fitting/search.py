@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import optimize
-from scipy.stats import qmc
 
 from intertrial.analysis.fitting.likelihood import Likelihood
 from intertrial.analysis.fitting.observations.base import Values
@@ -21,6 +20,25 @@ _IMPROVEMENT = 0.05  # in log likelihood: worth searching again from
 _ROUNDS = 4
 _NEAR = 0.003  # of a parameter's range
 Point = list[float]
+# The direction numbers of Sobol's first three axes, in 512ths.
+_DIRECTIONS = (
+    (256, 128, 64, 32, 16, 8, 4, 2, 1),
+    (256, 384, 320, 480, 272, 408, 340, 510, 257),
+    (256, 384, 192, 288, 464, 184, 284, 394, 209),
+)
+
+
+def even_spread(dimensions: int) -> Floats:
+    """Sobol's first points. The usual fit is spared `scipy.stats`, which takes longer than it."""
+    bits = min(6 + dimensions, 10)
+    if dimensions > len(_DIRECTIONS):
+        from scipy.stats import qmc
+
+        return np.asarray(qmc.Sobol(dimensions, scramble=False).random_base2(bits))
+    points = np.zeros((1, dimensions), int)
+    for direction in np.transpose(_DIRECTIONS)[:bits, :dimensions]:
+        points = np.vstack([points, points[::-1] ^ direction])
+    return points / 512
 
 
 class Search:
@@ -34,7 +52,7 @@ class Search:
         """Climb from the best few of the default and an even spread. Is any point possible?"""
         points, dimensions = [default], len(default)
         if dimensions:
-            points += [*qmc.Sobol(dimensions, scramble=False).random_base2(min(6 + dimensions, 10))]
+            points += [*even_spread(dimensions)]
         self._score(points)
         for start in sorted(points, key=self.cost)[:starts]:
             if self.cost(start) < _IMPOSSIBLE:

@@ -5,8 +5,6 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.optimize import brentq, minimize
-from scipy.special import ndtr, ndtri, xlogy
 
 from intertrial.arrays import Floats
 from intertrial.protocols.measures import TARGET
@@ -79,6 +77,8 @@ class Psychometric:
 
         A chi-squared test would not hold its rate, since easy levels have so few errors.
         """
+        from scipy.special import xlogy
+
         if self.threshold is None or self._point is None:
             return None
         sizes, free = self._trials, np.count_nonzero(np.ptp(self._bounds, axis=1))
@@ -150,10 +150,14 @@ class Psychometric:
         return math.exp(place) * self._scale
 
     def _z_of_target(self, lapse: Floats) -> Floats:
+        from scipy.special import ndtri
+
         height = (self._target - self._guess) / (1 - self._guess - lapse)
         return np.asarray(ndtri(height if self._detects else (1 + height) / 2))
 
     def _chances(self, points: Floats, levels: Floats) -> Floats:
+        from scipy.special import ndtr
+
         place, other, lapse = points[..., :1], points[..., 1:2], points[..., 2:] * MOST_LAPSES
         z = self._z_of_target(lapse)
         if self._detects:
@@ -186,6 +190,8 @@ class Psychometric:
         if (bounds[:, 0] == bounds[:, 1]).all():
             return start, float(self._misfit(start))
         options = {"ftol": 1e-7 if held else 1e-14, "gtol": 1e-7}
+        from scipy.optimize import minimize
+
         best = minimize(
             with_slope, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options
         )
@@ -203,6 +209,8 @@ class Psychometric:
 
     def _end(self, side: int) -> float:
         """The place on one side at which the best misfit has risen by half of z squared."""
+        from scipy.optimize import brentq
+
         assert self._point is not None
         place, least = self._point[0], float(self._misfit(self._point))
         limit, known = self._bounds[0, int(side > 0)], {place: -_Z}

@@ -39,12 +39,14 @@ def fit(
     `drift` lets a subject's level of responding wander; by default it does in an import,
     unless the trials are choices. `pool` fits each group's population.
     """
-    from intertrial.execution.work import Options
     from intertrial.models import given_theories
+
+    models = list(given_theories(agents).values())  # A mistake here need not wait for pandas.
+
+    from intertrial.execution.work import Options
     from intertrial.planning.fit import fitted
     from intertrial.results import Results, store_of
 
-    models = list(given_theories(agents).values())
     options = Options(as_path(out), jobs, resume, scheduler, format, progress)
     arguments = store_of(results), models, free, set or {}, options
     return Results(

@@ -26,6 +26,10 @@ def replay(
     progress: bool = False,
 ) -> Results:
     """Put a model through each subject's exact cues, rewards or sounds, and score its responses."""
+    from intertrial.models import given_theory
+
+    given_theory(agent)  # A mistake here need not wait for pandas.
+
     from intertrial.execution.work import Options, carry_out
     from intertrial.planning.replay import replay_work
     from intertrial.results import Results, store_of

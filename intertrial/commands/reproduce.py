@@ -30,6 +30,11 @@ def reproduce(
     of `limited_memory` in `interference`, of `pitch_listener` in `practice`, and of all four
     theories in `dopamine`.
     """
+    from intertrial.models import given_theory
+
+    if agent is not None:
+        given_theory(agent)  # A mistake here need not wait for pandas.
+
     from intertrial.commands.report import report
     from intertrial.execution.work import Options
     from intertrial.papers import claims

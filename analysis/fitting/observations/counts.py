@@ -17,12 +17,14 @@ from intertrial.analysis.fitting.observations.base import (
     Values,
 )
 from intertrial.analysis.fitting.observations.drift import DRIFT, levels
-from intertrial.analysis.fitting.observations.negative_binomial import NegativeBinomial
+from intertrial.analysis.fitting.observations.negative_binomial import (
+    POISSON_BELOW,
+    NegativeBinomial,
+    log_chances,
+)
 from intertrial.analysis.tables.columns import Columns
 from intertrial.arrays import Floats, Integers
 from intertrial.protocols.syntax.quantities import SECOND
-
-_POISSON_BELOW = 1e-8  # a dispersion
 
 
 class CountSampler(Sampler):
@@ -34,7 +36,7 @@ class CountSampler(Sampler):
 
     def gamma_noise(self) -> Any:
         """One window's own multiplier. A Poisson count is then negative binomial."""
-        dispersion = max(self._values["dispersion"], _POISSON_BELOW)
+        dispersion = max(self._values["dispersion"], POISSON_BELOW)
         return self._generator.gamma(1 / dispersion, dispersion, self._size)
 
     def count(self, mean: float, multiplier: Any) -> Any:
@@ -137,15 +139,11 @@ class Counts(TrialObservation):
         return means[: len(self.observed)]
 
     def predicted(self, output: Floats, values: Values) -> tuple[Floats, Floats]:
-        from scipy import stats
-
         counts, means = self.observed, self.means(output, values)
         if DRIFT[0] in values:
             used = self._used[: len(counts)]
             means = means * levels(counts, means, used, *(values[name] for name in DRIFT))
-        if (dispersion := values["dispersion"]) < _POISSON_BELOW:
-            return means, stats.poisson.logpmf(counts, means)
-        return means, stats.nbinom.logpmf(counts, 1 / dispersion, 1 / (1 + dispersion * means))
+        return means, log_chances(counts, means, values["dispersion"])
 
     def recent(self) -> Floats:
         seconds = self.seconds[: len(self.observed)]

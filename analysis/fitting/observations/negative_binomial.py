@@ -18,6 +18,18 @@ from intertrial.arrays import Floats, Integers
 # Each of the mean's two parts, as a share of all responses, and then the dispersion.
 _LOW, _HIGH = (2e-9, 2e-9, math.exp(-12)), (math.inf, math.inf, math.exp(7))
 _POISSON = 1e-30  # stands for a dispersion of 0
+POISSON_BELOW = 1e-8  # a dispersion
+
+
+def log_chances(counts: Floats, means: Floats, dispersion: float) -> Floats:
+    """The log probability of each count. `scipy.stats` has it, but takes a second to import."""
+    orders = special.gammaln(counts + 1)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        if dispersion < POISSON_BELOW:
+            return np.asarray(special.xlogy(counts, means) - orders - means)
+        size, stop = 1 / dispersion, 1 / (1 + dispersion * means)
+        ways = special.gammaln(size + counts) - orders - special.gammaln(size)
+        return np.asarray(ways + size * np.log(stop) + special.xlog1py(counts, -stop))
 
 
 class CountFit(NamedTuple):

@@ -68,14 +68,14 @@ class NormalObservation(Observation):
         return values["intercept"] * steady + values[GAIN] * said
 
     def predicted(self, output: Floats, values: Values) -> tuple[Floats, Floats]:
-        from scipy import stats
-
         means = self.means(output, values)
         if DRIFT[0] in values:
             memory, anchor = (values[name] for name in DRIFT)
             weights = anchor + remembered(np.ones(len(means)), self._used, memory)
             means = means + remembered(self.observed - means, self._used, memory) / weights
-        return means, stats.norm.logpdf(self.observed, means, values[self.parameters[-1]])
+        sd = values[self.parameters[-1]]
+        scores = (self.observed - means) / sd
+        return means, -(scores**2) / 2 - np.log(np.sqrt(2 * np.pi)) - np.log(sd)
 
     def recent(self) -> Floats:
         return self._mean_of_last_ten(self.observed)
