@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import reduce
 
 import numpy as np
 
@@ -27,8 +28,8 @@ class Delays:
 
 def expectation(delays: Sequence[Delays]) -> tuple[float, Floats]:
     """The chance that an event is pending after these cues end, and its hazard at each step."""
-    counts = np.sum([each.counts for each in delays], axis=0)
-    still_to_come = np.cumsum(counts[-2::-1])[::-1]
+    counts = reduce(np.add, [each.counts for each in delays])
+    still_to_come = counts[-2::-1].cumsum()[::-1]
     pending = still_to_come.item(0)
     return pending / (pending + counts.item(-1)), counts[:-1] / still_to_come
 

@@ -1,10 +1,12 @@
 """Lets a theory that moves in small steps live in real time."""
 
 import math
+from functools import lru_cache
 
 import numpy as np
 
 from intertrial.agents.base import AWAY, Scene
+from intertrial.agents.compiled import compiled
 from intertrial.agents.learner import parameter
 from intertrial.agents.sized import SizedAgent
 from intertrial.arrays import Floats
@@ -24,8 +26,8 @@ class SteppingAgent(SizedAgent):
     step: float = parameter(0.5, low=0.01, duration=True)
     gain: float = parameter(2.0, low=0)
 
-    def _advance(self, steps: int) -> Floats:
-        """Take steps in the present scene. Returns the prediction after each."""
+    def _advance(self, steps: int) -> float:
+        """Take steps in this scene. Put the prediction after each in `_path`. Returns the last."""
         raise NotImplementedError
 
     def _stay_away(self, steps: int) -> None:
@@ -40,7 +42,7 @@ class SteppingAgent(SizedAgent):
         self._catch_up()
         self._change(scene)
         self._scene = scene
-        self._set_alarm()
+        self.alarm = math.inf if scene.away else (self._step_began + self._step_ticks) / _TICKS
 
     def wake(self) -> None:
         self._run(1)
@@ -58,16 +60,16 @@ class SteppingAgent(SizedAgent):
             self.wake()  # Just one, so that the chamber calls a subclass's own hooks.
             return np.zeros(0)
         steps = min((until - first - 1) // ticks + 1, _BATCH)
-        spans = np.empty((steps - 1, 3))
-        spans[:, 2] = self.gain * np.maximum(self._run(steps)[:-1], 0)
-        spans[:, 0] = np.arange(first, self._step_began, ticks)
-        spans[:, 1] = spans[:, 0] + ticks
+        self._run(steps)
         self.now = self._step_began / _TICKS
-        return spans.ravel()
+        spans = np.empty(3 * steps - 3)
+        _fill_spans(spans, self._path, first, ticks, self.gain)
+        return spans
 
     def _set_up(self) -> None:
         self._scene = AWAY
         self._prediction = 0.0
+        self._path = np.empty(0)
         self._step_ticks = round(self.step * _TICKS)
         self._step_began = 0
         self._cut_from = 0  # when the latest step that was cut short truly began
@@ -89,7 +91,7 @@ class SteppingAgent(SizedAgent):
         return max(began, self._cut_from), began + ticks, ticks, steps
 
     def _steps_in(self, seconds: float) -> int:
-        return math.ceil(round(seconds / self.step, 9))
+        return _rounded_up(seconds / self.step)
 
     def _catch_up(self) -> None:
         """Take the steps that ended before now."""
@@ -97,8 +99,8 @@ class SteppingAgent(SizedAgent):
         if self._scene.away:
             self._stay_away(round((now - self._step_began) / self._step_ticks))
             self._step_began = now
-        elif (steps := (now - self._step_began - 1) // self._step_ticks) > 0:
-            self._run(steps)
+        elif now - self._step_began > self._step_ticks:
+            self._run((now - self._step_began - 1) // self._step_ticks)
 
     def _end_step(self, even_if_empty: bool = False) -> bool:
         """End the present step now. Returns whether there was one to end."""
@@ -109,16 +111,24 @@ class SteppingAgent(SizedAgent):
         self._run(1)
         return True
 
-    def _run(self, steps: int) -> Floats:
+    def _run(self, steps: int) -> None:
         self._steps_left -= steps
         if self._steps_left < 0:
             raise ValueError(f"this passes the limit of {_LIFETIME_STEPS:,} steps. Raise `step`")
-        predictions = self._advance(steps)
-        self._prediction = predictions.item(-1)
-        self._step_began += steps * self._step_ticks
-        self._set_alarm()
-        return predictions
+        if steps > len(self._path):
+            self._path = np.empty(steps)
+        self._prediction = self._advance(steps)
+        self._step_began = began = self._step_began + steps * self._step_ticks
+        self.alarm = math.inf if self._scene.away else (began + self._step_ticks) / _TICKS
 
-    def _set_alarm(self) -> None:
-        due = self._step_began + self._step_ticks
-        self.alarm = math.inf if self._scene.away else due / _TICKS
+
+@lru_cache(maxsize=64)
+def _rounded_up(steps: float) -> int:
+    return math.ceil(round(steps, 9))
+
+
+@compiled()
+def _fill_spans(spans: Floats, predictions: Floats, first: int, ticks: int, gain: float) -> None:
+    for step in range(len(spans) // 3):
+        spans[3 * step], spans[3 * step + 1] = first + step * ticks, first + (step + 1) * ticks
+        spans[3 * step + 2] = 0.0 if predictions[step] < 0 else gain * predictions[step]

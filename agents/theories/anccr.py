@@ -15,7 +15,7 @@ from intertrial.agents.sized import SizedAgent
 from intertrial.arrays import Floats
 
 _TRACE, _RECENCY, _BASELINE, _COUNT, _TARGET, _DOPAMINE = range(6)  # E, D, B and n come first
-_MEMORY, _MAGNITUDE, _ADJUSTED = range(3)  # M, R and C
+_MEMORY, _MAGNITUDE, _ADJUSTED, _NET = range(4)  # M, R, C and NC
 _REWARD = -1
 _TICKS = 1_000_000  # a second; whole numbers keep samples from drifting
 _RUNAWAY = 1e100
@@ -45,7 +45,7 @@ class ANCCR(SizedAgent):
 
     def start(self) -> None:
         self._numbers: dict[str, int] = {}
-        self._types, self._pairs = np.zeros((6, 1)), np.zeros((3, 1, 1))
+        self._types, self._pairs = np.zeros((6, 1)), np.zeros((4, 1, 1))
         self._types[_TARGET, _REWARD] = self.reward_beta > self.threshold
         self._scene = AWAY
         self._at_onset: dict[str, float] = {}  # the value of each cue that is on
@@ -59,8 +59,10 @@ class ANCCR(SizedAgent):
 
     def sense(self, scene: Scene) -> None:
         self._catch_up()
-        onsets = [cue for cue in scene.cues if cue not in self._scene.cues]
-        self._scene = scene
+        before, self._scene = self._scene.cues, scene
+        if not scene.cues:
+            return
+        onsets = [cue for cue in scene.cues if cue not in before]
         if self.learning:
             if len(onsets) > 1:  # As in the authors' code, chance orders simultaneous events.
                 self.rng.shuffle(onsets)
@@ -79,7 +81,7 @@ class ANCCR(SizedAgent):
     def rate(self, scene: Scene) -> float:
         if not scene.cues:
             return 0.0
-        worth = sum(self._at_onset[cue] for cue in scene.cues) + self.cost
+        worth = sum(map(self._at_onset.__getitem__, scene.cues)) + self.cost
         return self.gain * (1 + math.tanh(worth / self.temperature / 2)) / 2  # the logistic
 
     def traced(self, scene: Scene) -> dict[str, float]:
@@ -121,19 +123,19 @@ class ANCCR(SizedAgent):
                 samples = -((then + wait - now) // each)
                 self._lived += now - then
             unit = self._timescale * _TICKS
-            times = (now - then) / unit, wait / unit, each / unit
-            _pass_time(self._types, *times, samples, self._baseline_rate())
+            elapsed, rate = (now - then) / unit, self._baseline_rate()
+            _pass_time(self._types, elapsed, wait / unit, each / unit, samples, rate)
             self._clock = now
 
     def _event(self, kind: int, magnitude: float, beta: float) -> None:
         if kind == _REWARD or not self._rewards:
             self._rescale(self._lived / _TICKS / (self._rewards + 1))
         rule = self.alpha, self.alpha_reward, self.w, self.threshold, self._rarest()
-        dopamine, net = _occur(self._types, self._pairs, kind, magnitude, rule)
+        dopamine = _occur(self._types, self._pairs, kind, magnitude, rule)
         if not abs(dopamine) < _RUNAWAY:
             raise Diverged("events that cause one another make dopamine diverge. Raise `threshold`")
         self.dopamine, self._probed = float(self.emit(dopamine)), False
-        _learn(self._types, self._pairs, net, kind, magnitude, self.dopamine, beta, rule)
+        _learn(self._types, self._pairs, kind, magnitude, self.dopamine, beta, rule)
 
     def _rescale(self, interval: float) -> None:
         """Follow the mean interval between rewards so far."""
@@ -182,7 +184,7 @@ def _pass_time(
         types[_RECENCY, i] *= math.exp(-elapsed)
 
 
-@compiled()
+@compiled(inline="always")
 def _contingencies(
     types: Floats, pairs: Floats, i: int, j: int, w: float, rarest: float
 ) -> tuple[float, float]:
@@ -202,8 +204,8 @@ def _occur(
     j: int,
     magnitude: float,
     rule: tuple[float, float, float, float, float],
-) -> tuple[float, Floats]:
-    """An event of type j. Returns its dopamine, and the net contingencies."""
+) -> float:
+    """An event of type j. Returns its dopamine."""
     alpha, _, w, threshold, rarest = rule
     count = types.shape[1]
     j %= count
@@ -211,7 +213,7 @@ def _occur(
     types[_TRACE, j] += 1
     types[_RECENCY, j] = 1
     types[_COUNT, j] += 1
-    net = np.empty((count, count))
+    net = pairs[_NET]
     for i in range(count):
         adjusted[j, i] = 0
         memory[i, j] += types[_TARGET, j] * alpha * (types[_TRACE, i] - memory[i, j])
@@ -227,14 +229,13 @@ def _occur(
     dopamine = 0.0
     for to in range(count):
         dopamine += adjusted[j, to] * types[_TARGET, to]
-    return dopamine, net
+    return dopamine
 
 
 @compiled()
 def _learn(
     types: Floats,
     pairs: Floats,
-    net: Floats,
     j: int,
     magnitude: float,
     dopamine: float,
@@ -243,7 +244,7 @@ def _learn(
 ) -> None:
     """What the dopamine at an event of type j teaches."""
     _, alpha_reward, _, threshold, _ = rule
-    count, magnitudes = types.shape[1], pairs[_MAGNITUDE]
+    count, magnitudes, net = types.shape[1], pairs[_MAGNITUDE], pairs[_NET]
     j %= count
     types[_DOPAMINE, j] = dopamine
     if dopamine + beta > threshold:

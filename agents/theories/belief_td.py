@@ -26,15 +26,29 @@ from intertrial.agents.learner import State, parameter
 from intertrial.agents.sized import SizedAgent
 from intertrial.arrays import Floats, Integers
 
-Chain = tuple[str, Literal["onset", "reward", "offset"]]  # a cue, and what it counts steps from
+Since = Literal["onset", "reward", "offset"]
 Belief = tuple[float, float, float]
 
 _IN_CUE, _WAITING, _READY = (1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0)
-_NO_HAZARD, _NO_ERRORS = np.zeros(1), np.zeros(0)
+_NO_HAZARD, _NO_ERRORS, _NO_PLACES = np.zeros(1), np.zeros(0), np.zeros((0, 2), np.int64)
 _MOST_STEPS = 20_000  # in `span` or `cue_span`
 _LIFETIME_STEPS = 200_000_000  # 463 days in the chamber, at the default step
 _BATCH = 10_000  # steps in one compiled call
 _TICKS = 1_000_000  # a second; whole numbers keep steps from drifting
+
+
+class Chain:
+    """The states that count the steps since a cue's event. None after `reached` has been met."""
+
+    def __init__(self, cue: str, since: Since, states: range) -> None:
+        self.cue, self.since = cue, since
+        self.state = self.first = self.reached = states[0]
+        self.last = states[-1]
+
+    def advance(self, steps: int) -> None:
+        self.state += steps
+        if self.state > self.reached:
+            self.state = self.reached = min(self.state, self.last)
 
 
 class BeliefTD(SizedAgent):
@@ -63,7 +77,7 @@ class BeliefTD(SizedAgent):
             raise ValueError(conflict)
         self._weights = np.zeros(0)
         self._dwell = np.zeros(0)  # a fading sum of the belief in each state
-        self._chains: dict[Chain, range] = {}
+        self._chains: dict[tuple[str, Since], Chain] = {}
         self._delays: dict[str, Delays] = {}
         self._contexts: dict[str | None, tuple[int, Gaps]] = {}
         self._step_ticks = round(self.step * _TICKS)
@@ -83,17 +97,19 @@ class BeliefTD(SizedAgent):
         if self._scene.away:
             self._enter(scene)
         before, self._scene = self._scene.cues, scene
-        if set(before) == set(scene.cues):
+        if len(before) == len(scene.cues) and set(before) == set(scene.cues):
             return
         self._end_step()
-        running = {chain: state for chain, state in self._running().items() if chain[0] in before}
-        if scene.cues:
-            states = {chain: state for chain, state in running.items() if chain[0] in scene.cues}
-            started = [self._started((cue, "onset")) for cue in scene.cues if cue not in before]
-        else:
-            states = {}
-            started = [self._started((cue, "offset")) for cue, since in running if since == "onset"]
-        self._observe(states | dict(started), 0.0)
+        chains = []
+        for chain in self._active:
+            if chain.cue in before and chain.cue in scene.cues:
+                chains.append(chain)
+            elif chain.since == "onset" and not scene.cues:
+                chains.append(self._started(chain.cue, "offset"))
+        for cue in scene.cues:
+            if cue not in before:
+                chains.append(self._started(cue, "onset"))
+        self._observe(chains, 0.0)
 
     def expose(self, scene: Scene, seconds: float) -> None:
         self._catch_up()
@@ -101,17 +117,17 @@ class BeliefTD(SizedAgent):
     def reward(self, scene: Scene) -> None:
         if not self._scene.away:
             self._end_step()
-            states = dict(self._started((cue, "reward")) for cue in self._scene.cues)
-            self._observe(states, self._reward_size)
+            chains = [self._started(cue, "reward") for cue in self._scene.cues]
+            self._observe(chains, self._reward_size)
 
     def rate(self, scene: Scene) -> float:
-        return self.gain * max(self._expected, 0.0)
+        return 0.0 if self._expected < 0 else self.gain * self._expected
 
     def state(self) -> State:
         cues = {
-            cue: states
-            for (cue, since), states in self._chains.items()
-            if since == "onset" and self._dwell[states[0]]
+            chain.cue: range(chain.first, chain.reached + 1)
+            for chain in self._chains.values()
+            if chain.since == "onset" and self._dwell[chain.first]
         }
         contexts = {
             context: range(wait, wait + 2)
@@ -131,7 +147,7 @@ class BeliefTD(SizedAgent):
             self._credited, self._unbroken = {}, False
             if not self.learning and not self._scene.cues and self._active:
                 pending, wait, ready = self._belief
-                self._believe({}, (0.0, pending + wait, ready))
+                self._believe([], (0.0, pending + wait, ready))
             self._foreseen = self._value()
 
     def _settle(self) -> None:
@@ -143,30 +159,25 @@ class BeliefTD(SizedAgent):
         self._wait, self._gaps = self._contexts[scene.context]
         self._step_began = round(self.now * _TICKS)
         self._silences, self._unbroken = 0, self.learning
-        self._believe({}, _READY)
+        self._believe([], _READY)
         self._expected = self._mean(self._wait, self._wait + 1)
         self._credited = {}
         self._foreseen = self._value()
 
-    def _believe(
-        self, states: Mapping[Chain, int], belief: Belief, hazard: Floats = _NO_HAZARD
-    ) -> None:
-        self._active, self._belief, self._hazard = tuple(states), belief, hazard
-        rows = [(state, self._chains[chain][-1]) for chain, state in states.items()]
-        self._places = np.array(rows, np.int64).reshape(-1, 2)  # each chain's state, and its last
+    def _believe(self, chains: list[Chain], belief: Belief, hazard: Floats = _NO_HAZARD) -> None:
+        self._active, self._belief, self._hazard = chains, belief, hazard
 
-    def _running(self) -> dict[Chain, int]:
-        return dict(zip(self._active, self._places[:, 0].tolist(), strict=True))
-
-    def _started(self, chain: Chain) -> tuple[Chain, int]:
-        """The chain, with its first state."""
-        if chain not in self._chains:
-            seconds = self.span if chain[1] == "offset" else self.cue_span
-            self._chains[chain] = self._new_states(self._steps_in(seconds))
-        states = self._chains[chain]
+    def _started(self, cue: str, since: Since) -> Chain:
+        """The chain, put in its first state."""
+        if (chain := self._chains.get((cue, since))) is None:
+            states = self._new_states(
+                self._steps_in(self.span if since == "offset" else self.cue_span)
+            )
+            chain = self._chains[cue, since] = Chain(cue, since, states)
         if self.learning:
-            self._dwell[states.start : states.stop] *= 1 - 1 / self.memory
-        return chain, states[0]
+            _fade(self._dwell, chain.first, chain.reached, 1 - 1 / self.memory)
+        chain.state = chain.first
+        return chain
 
     def _new_states(self, count: int) -> range:
         self._weights = np.append(self._weights, np.zeros(count))
@@ -176,18 +187,20 @@ class BeliefTD(SizedAgent):
     def _steps_in(self, seconds: float) -> int:
         return max(math.ceil(round(seconds / self.step, 9)), 1)
 
-    def _features(self) -> dict[int, float]:
-        """The belief in each state that is possible."""
+    def _features(self) -> list[tuple[int, float]]:
+        """Each state that is possible, with the belief in it."""
         pending, wait, ready = self._belief
-        gap = {self._wait: wait, self._wait + 1: ready}
-        return gap | dict.fromkeys(self._places[:, 0].tolist(), pending)
+        features = [(self._wait, wait), (self._wait + 1, ready)] if wait or ready else []
+        for chain in self._active:
+            features.append((chain.state, pending))
+        return features
 
     def _value(self) -> float:
         """V, by the weights as they were before this instant."""
-        return sum(
-            belief * (self._credited[i][0] if i in self._credited else self._weights.item(i))
-            for i, belief in self._features().items()
-        )
+        value, credited = 0.0, self._credited
+        for i, belief in self._features():
+            value += belief * (credited[i][0] if i in credited else self._weights.item(i))
+        return value
 
     def _mean(self, first: int, last: int) -> float:
         """The mean weight of these states, by the time spent in each."""
@@ -195,7 +208,8 @@ class BeliefTD(SizedAgent):
 
     def _learning_rate(self) -> float:
         """Capped, so that a step in a large compound cannot overshoot its target."""
-        return min(self.alpha, 1 / max(len(self._active), 1)) if self.learning else 0.0
+        alpha, cap = self.alpha if self.learning else 0.0, 1 / (len(self._active) or 1)
+        return cap if cap < alpha else alpha
 
     def _end_step(self) -> None:
         """An event ends the present step, unless an earlier one of this instant has."""
@@ -204,43 +218,47 @@ class BeliefTD(SizedAgent):
             return
         self._catch_up()
         self._credited = {}
-        self._error, self._foreseen, self._owed = 0.0, 0.0, self._value()
-        if self.learning:
-            rate = self._learning_rate()
-            for state, belief in self._features().items():
-                self._credited[state] = self._weights.item(state), rate * belief
+        self._error = self._foreseen = self._owed = 0.0
+        rate = self._learning_rate()
+        for state, belief in self._features():
+            weight = self._weights.item(state)
+            self._owed += belief * weight
+            if self.learning:
+                self._credited[state] = weight, rate * belief
                 self._dwell[state] += belief
-            if self._unbroken:
-                self._count(self._silences + 1)
-        self._places[:, 0] = np.minimum(self._places[:, 0] + 1, self._places[:, 1])
+        if self.learning and self._unbroken:
+            self._count(self._silences + 1)
+        for chain in self._active:
+            chain.advance(1)
         self._step_began, self._silences, self._unbroken = now, 0, self.learning
 
     def _count(self, steps: int) -> None:
         """Learn the task's transitions from the steps between two events."""
-        if any(since != "offset" for _, since in self._active):
+        if self._active and self._active[0].since != "offset":  # Offsets run only with their like.
             return
         kept = 1 - 1 / self.memory
-        for cue, _ in self._active:
-            self._delays.setdefault(cue, Delays(len(self._hazard))).count(steps, kept)
+        for chain in self._active:
+            if chain.cue not in self._delays:
+                self._delays[chain.cue] = Delays(len(self._hazard))
+            self._delays[chain.cue].count(steps, kept)
         if not self._active or steps > len(self._hazard):
             self._gaps.count(steps, kept)
-            self._dwell[self._wait : self._wait + 2] *= kept
+            _fade(self._dwell, self._wait, self._wait + 1, kept)
 
-    def _observe(self, states: Mapping[Chain, int], reward: float) -> None:
+    def _observe(self, chains: list[Chain], reward: float) -> None:
         """Believe what an event implies, and learn. The events of an instant share one error."""
         if self._scene.cues:
-            self._believe(states, _IN_CUE)
-            self._expected = sum(self._mean(*place) for place in self._places.tolist())
+            self._believe(chains, _IN_CUE)
+            self._expected = 0.0
+            for chain in chains:
+                self._expected += self._mean(chain.state, chain.reached)
         else:
-            if states:
-                delays = [
-                    self._delays.get(chain[0]) or Delays(len(self._chains[chain]))
-                    for chain in states
-                ]
+            if chains:
+                delays = [self._delays.get(c.cue) or Delays(c.last - c.first + 1) for c in chains]
                 pending, hazard = expectation(delays)
-                self._believe(states, (pending, 1 - pending, 0.0), hazard)
+                self._believe(chains, (pending, 1 - pending, 0.0), hazard)
             else:
-                self._believe({}, _WAITING)
+                self._believe([], _WAITING)
             self._expected = self._mean(self._wait, self._wait + 1)
         value = self._value()
         self._error += self.emit(reward + self.gamma * (value - self._foreseen) - self._owed)
@@ -253,25 +271,37 @@ class BeliefTD(SizedAgent):
         if self._scene.away:
             return
         latest = round(self.now * _TICKS) - (0 if including_now else 1)
-        due = max((latest - self._step_began) // self._step_ticks, 0)
+        due = (latest - self._step_began) // self._step_ticks
         if due > self._steps_left:
             raise ValueError(f"this passes the limit of {_LIFETIME_STEPS:,} steps. Raise `step`")
-        self._steps_left -= due
-        for taken in range(0, due, _BATCH):
-            self._pass_silently(min(due - taken, _BATCH))
+        while due > 0:
+            steps = due if due < _BATCH else _BATCH
+            self._pass_silently(steps)
+            due -= steps
 
     def _pass_silently(self, steps: int) -> None:
         began, ticks = self._step_began, self._step_ticks
         errors = self._tap.plan(began, began + ticks, ticks, steps) if self._tap else _NO_ERRORS
+        chains = self._active
+        places = np.array([(c.state, c.last) for c in chains], np.int64) if chains else _NO_PLACES
         self._belief = _silent_steps(
-            self._weights, self._dwell, self._places, self._wait, self._belief, self._hazard,
+            self._weights, self._dwell, places, self._wait, self._belief, self._hazard,
             self._silences, self._gaps.exits, steps, self._learning_rate(), self.gamma,
             self.learning, errors,
         )  # fmt: skip
         if self._tap:
             self._tap.record(errors)
+        for chain in chains:
+            chain.advance(steps)
+        self._steps_left -= steps
         self._silences += steps
         self._step_began += steps * ticks
+
+
+@compiled()
+def _fade(dwell: Floats, first: int, last: int, kept: float) -> None:
+    for state in range(first, last + 1):
+        dwell[state] *= kept
 
 
 @compiled()
@@ -301,6 +331,7 @@ def _silent_steps(
 ) -> Belief:
     """Take steps with no event, after `silences` such. Returns the belief.
 
+    `places` has each running chain's state, and its last.
     If there are `errors`, a NaN is filled in with its step's error, and any other takes its place.
     """
     for step in range(steps):

@@ -19,7 +19,9 @@ from intertrial.arrays import Floats, Integers
 
 Rule = tuple[float, float, float]  # gamma, drift and the noise's variance
 
-_NOW, _NEXT, _LAST, _THEN = range(4)  # a channel's age now, next step, at most, and after that
+# A channel's age now, next step, at most, and after that, and how many have been learned about.
+_NOW, _NEXT, _LAST, _THEN, _TAUGHT = range(5)
+_NO_ERRORS = np.zeros(0)
 _SILENT = -1
 _MOST_STEPS = 2000  # in `span` or `memory`
 _MOST_FEATURES = 1000  # A step takes time as their square.
@@ -59,9 +61,8 @@ class KalmanTD(SteppingAgent):
         centres = np.arange(1, bumps + 1) / self.microstimuli
         self._bumps = height * np.exp(-0.5 * ((height - centres) / self.width) ** 2)
         self._channels: dict[str, int] = {}
-        self._ages = np.zeros((0, 4), np.int64)
+        self._ages = np.zeros((0, 5), np.int64)
         self._slots = np.zeros((0, max(ages, bumps)), np.int64)  # by channel and feature
-        self._taught: list[int] = []  # by channel: the ages that have been learned about
         self._weights = np.zeros(1)
         self._covariance = np.full((1, 1), float(self.prior_variance))
         self._rewards = 0.0
@@ -77,7 +78,7 @@ class KalmanTD(SteppingAgent):
     def state(self) -> State:
         values, variances = {}, {}
         for name, channel in self._channels.items():
-            if ages := self._taught[channel]:
+            if ages := self._ages.item(channel, _TAUGHT):
                 bumps = self._has_bumps(channel)
                 mean = self._bumps[:ages].mean(axis=0) if bumps else np.full(ages, 1 / ages)
                 slots = self._slots[channel, : len(mean)]
@@ -86,8 +87,10 @@ class KalmanTD(SteppingAgent):
         return {"value": values, "variance": variances}
 
     def _change(self, scene: Scene) -> None:
-        old = self._scene
-        changes = {self._channel(s, scene): 0 for s in scene.stimuli if s not in old.stimuli}
+        old, changes = self._scene, {}
+        for stimulus in scene.stimuli:
+            if stimulus not in old.stimuli:
+                changes[self._channel(stimulus, scene)] = 0
         for stimulus in old.stimuli:
             if stimulus not in scene.stimuli:
                 changes[self._channels[stimulus]] = _SILENT
@@ -110,26 +113,26 @@ class KalmanTD(SteppingAgent):
         if self.learning:
             self._covariance += steps * self.drift * np.eye(len(self._weights))
 
-    def _advance(self, steps: int) -> Floats:
-        if self.learning:
-            for channel, (now, following, last, _) in enumerate(self._ages.tolist()):
-                oldest = max(now, min(following + steps - 1, last) if following >= 0 else _SILENT)
-                if oldest >= self._taught[channel]:
-                    self._give_slots(channel, oldest + 1)
-        arrays = self._weights, self._covariance, self._ages, self._slots, self._bumps
-        rule = self.gamma, self.drift, self.noise_variance
-        errors = self._tap.plan(*self._coming_steps(steps)) if self._tap else np.full(steps, np.nan)
-        predictions = _steps(*arrays, errors, self._rewards, rule, self.learning)
-        self.error = errors.item(-1)
+    def _advance(self, steps: int) -> float:
+        while self.learning and (untaught := _untaught(self._ages, steps))[1]:
+            self._give_slots(*untaught)
+        tap = self._tap
+        errors = tap.plan(*self._coming_steps(steps)) if tap else _NO_ERRORS
+        prediction, self.error = _steps(
+            self._weights, self._covariance, self._ages, self._slots, self._bumps, steps,
+            self._rewards, (self.gamma, self.drift, self.noise_variance), self.learning,
+            self._path, errors,
+        )  # fmt: skip
         self._rewards = 0.0
         if not math.isfinite(self.error):
             raise Diverged("the weights diverge. Raise `noise_variance`")
-        if self._tap:
-            self._tap.record(errors)
-        return predictions
+        if tap:
+            tap.record(errors)
+        return prediction
 
     def _predict(self) -> None:
-        features = _features(len(self._weights), self._ages, _NOW, self._slots, self._bumps)
+        features = np.empty(len(self._weights))
+        _set_features(features, self._ages, self._slots, self._bumps)
         self._prediction = _dot(features, self._weights)
 
     def _has_bumps(self, channel: int) -> bool:
@@ -139,15 +142,14 @@ class KalmanTD(SteppingAgent):
         if stimulus not in self._channels:
             self._channels[stimulus] = len(self._ages)
             last = max(self._steps_in(self.span) - 1, 0) if stimulus in scene.cues else 0
-            onset = _SILENT, _SILENT, last, last
-            offset = _SILENT, _SILENT, max(self._steps_in(self.memory) - 1, 0), _SILENT
+            onset = _SILENT, _SILENT, last, last, 0
+            offset = _SILENT, _SILENT, max(self._steps_in(self.memory) - 1, 0), _SILENT, 0
             self._ages = np.vstack([self._ages, onset, offset])
             self._slots = np.pad(self._slots, ((0, 2), (0, 0)))
-            self._taught += 0, 0
         return self._channels[stimulus]
 
     def _give_slots(self, channel: int, ages: int) -> None:
-        self._taught[channel] = ages
+        self._ages[channel, _TAUGHT] = ages
         slots = self._slots[channel, : self.microstimuli if self._has_bumps(channel) else ages]
         old, more = len(self._weights), int((slots == 0).sum())
         if old + more > _MOST_FEATURES + 1:
@@ -168,17 +170,29 @@ def _grow_older(ages: Integers, channel: int) -> None:
 
 
 @compiled()
-def _features(count: int, ages: Integers, when: int, slots: Integers, bumps: Floats) -> Floats:
-    features = np.zeros(count)
+def _untaught(ages: Integers, steps: int) -> tuple[int, int]:
+    """The first channel that these steps take to new ages, and how many it needs, or else 0."""
     for channel in range(len(ages)):
-        age = ages[channel, when]
+        oldest, following = ages[channel, _NOW], ages[channel, _NEXT]
+        if following != _SILENT:
+            oldest = max(oldest, min(following + steps - 1, ages[channel, _LAST]))
+        if oldest >= ages[channel, _TAUGHT]:
+            return channel, oldest + 1
+    return 0, 0
+
+
+@compiled()
+def _set_features(features: Floats, ages: Integers, slots: Integers, bumps: Floats) -> None:
+    for i in range(len(features)):
+        features[i] = 0
+    for channel in range(len(ages)):
+        age = ages[channel, _NOW]
         if age != _SILENT and bumps.size and ages[channel, _LAST]:
             for bump in range(bumps.shape[1]):
                 features[slots[channel, bump]] = bumps[age, bump]
         elif age != _SILENT:
             features[slots[channel, age]] = 1
     features[0] = 0
-    return features
 
 
 @compiled()
@@ -196,22 +210,24 @@ def _steps(
     ages: Integers,
     slots: Integers,
     bumps: Floats,
-    errors: Floats,
+    steps: int,
     reward: float,
     rule: Rule,
     learning: bool,
-) -> Floats:
-    """Take a step for each of `errors`, the first with `reward`. Returns V after each.
+    predictions: Floats,
+    errors: Floats,
+) -> tuple[float, float]:
+    """Take steps, the first with `reward`. `predictions` gets each V. Returns the last, and delta.
 
-    An error that is NaN is filled in with delta. Any other is clamped, and is learned from.
+    If there are `errors`, a NaN is filled in with its step's delta, and any other takes its place.
     """
     gamma, drift, noise = rule
-    count, steps, free_from = len(weights), len(errors), 0
-    predictions = np.empty(steps)
-    for step in range(steps):
+    count, free_from, error = len(weights), 0, 0.0
+    for step in range(len(errors)):
         if not math.isnan(errors[step]):
             free_from = step + 1
-    now, h = _features(count, ages, _NOW, slots, bumps), np.zeros(count)
+    now, h, with_error = np.empty(count), np.empty(count), np.empty(count)  # The last is C h.
+    _set_features(now, ages, slots, bumps)
     for step in range(steps):
         moving = False
         for channel in range(len(ages)):
@@ -222,16 +238,20 @@ def _steps(
             if now[i]:
                 lit, slot = lit + 1, i
         if learning and lit <= 1 and step >= free_from and not (moving or reward):
-            _idle(weights, covariance, slot, now[slot], predictions[step:], errors[step:], rule)
+            rest = predictions[step:steps]
+            error = _idle(weights, covariance, slot, now[slot], rest, errors[step:], rule)
             break
-        following = _features(count, ages, _NOW, slots, bumps)
         for i in range(count):
-            h[i] = now[i] - gamma * following[i]
-        if math.isnan(errors[step]):
-            errors[step] = reward - _dot(h, weights)
-        error = errors[step]
+            h[i], with_error[i] = now[i], 0
+        _set_features(now, ages, slots, bumps)
+        for i in range(count):
+            h[i] -= gamma * now[i]
+        error, reward = reward - _dot(h, weights), 0.0
+        if len(errors):
+            if math.isnan(errors[step]):
+                errors[step] = error
+            error = errors[step]
         if learning:
-            with_error = np.zeros(count)  # C h
             for i in range(count):
                 covariance[i, i] += drift
                 if h[i]:
@@ -241,9 +261,8 @@ def _steps(
             for i in range(count):
                 weights[i] += with_error[i] * precision * error
             _shrink(covariance, with_error, precision)
-        now, reward = following, 0.0
         predictions[step] = _dot(now, weights)
-    return predictions
+    return predictions[steps - 1], error
 
 
 @compiled()
@@ -255,8 +274,8 @@ def _idle(
     predictions: Floats,
     errors: Floats,
     rule: Rule,
-) -> None:
-    """The same steps while one feature stays on alone, as in a gap.
+) -> float:
+    """The same steps while one feature stays on alone, as in a gap. Returns the last delta.
 
     Its covariances then all shrink by one factor, so each step needs only a few numbers.
     """
@@ -271,7 +290,9 @@ def _idle(
         shrunk += (factor * h) ** 2 * precision
         factor *= noise * precision
         variance *= noise * precision
-        predictions[step], errors[step] = level * weight, error
+        predictions[step] = level * weight
+        if len(errors):
+            errors[step] = error
     shared = covariance[slot].copy()
     _shrink(covariance, shared, shrunk)
     for i in range(len(weights)):
@@ -279,6 +300,7 @@ def _idle(
         covariance[i, i] += drift * len(predictions)
         covariance[i, slot] = covariance[slot, i] = shared[i] * factor
     weights[slot], covariance[slot, slot] = weight, variance
+    return error
 
 
 @compiled()

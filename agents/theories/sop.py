@@ -1,7 +1,7 @@
 """Wagner's (1981) SOP: the standard operating procedures of memory.
 
 Each stimulus is a node, numbered as it is met, and the reward is node 0. `nodes` holds the shares
-of its elements in A1 and A2, and its p1 at this moment.
+of its elements in A1 and A2, and its p1 and p2 at this moment.
 """
 
 import numpy as np
@@ -15,7 +15,7 @@ from intertrial.arrays import Floats
 
 Rule = tuple[float, float, float, float, float, float, float, float, float]
 
-_A1, _A2, _P1 = range(3)
+_A1, _A2, _P1, _P2 = range(4)
 _SPENT = 1e-9  # in A1: too little left to learn from
 
 
@@ -46,16 +46,16 @@ class SOP(SteppingAgent):
     def start(self) -> None:
         self._numbers: dict[str, int] = {}
         self._p1s: dict[str, float] = {}
-        self._nodes = np.zeros((1, 3))
+        self._nodes = np.zeros((1, 4))
         self._links = np.zeros((1, 1))  # V, from row to column
         self._reward_steps = 0  # for which the reward will still be on
 
     def reward(self, scene: Scene) -> None:
         self._catch_up()
         self._end_step()
-        steps = max(self._steps_in(self.reward_duration), 1)
+        steps = self._steps_in(self.reward_duration) or 1
         # Two at one instant act as one stronger reward, and one of size 2 does the same.
-        missed = 1 - self._nodes[0, _P1] if self._reward_steps == steps else 1
+        missed = 1 - self._nodes.item(0, _P1) if self._reward_steps == steps else 1
         self._nodes[0, _P1] = 1 - missed * (1 - self.reward_p1) ** self._reward_size
         self._reward_steps = steps
 
@@ -90,9 +90,9 @@ class SOP(SteppingAgent):
         if self.learning:
             rehearsed, rule = nodes.copy(), self._rule()
             rehearsed[1:, _P1] = 0
-            reward_steps = self._reward_steps
+            reward_steps, unused = self._reward_steps, np.empty(50)
             while rehearsed[1:, _A1].sum() > _SPENT:
-                _moments(rehearsed, self._links, 50, reward_steps, rule)
+                _moments(rehearsed, self._links, 50, reward_steps, rule, unused)
                 reward_steps = max(reward_steps - 50, 0)
         nodes[:, _A2] += nodes[:, _A1]
         nodes[:, _A1] = self._reward_steps = 0
@@ -102,46 +102,60 @@ class SOP(SteppingAgent):
         self._nodes[:, _A2] *= (1 - self.pd2) ** steps  # Leaving has emptied A1.
         self._respond()
 
-    def _advance(self, steps: int) -> Floats:
-        predictions = _moments(self._nodes, self._links, steps, self._reward_steps, self._rule())
-        self._reward_steps = max(self._reward_steps - steps, 0)
-        return predictions
+    def _advance(self, steps: int) -> float:
+        reward_steps = self._reward_steps
+        self._reward_steps = reward_steps - steps if reward_steps > steps else 0
+        return _moments(self._nodes, self._links, steps, reward_steps, self._rule(), self._path)
 
     def _respond(self) -> None:
         self._prediction = float(self.w1 * self._nodes[0, _A1] + self.w2 * self._nodes[0, _A2])
 
     def _rule(self) -> Rule:
         plus, minus = (self.l_plus, self.l_minus) if self.learning else (0.0, 0.0)
-        activation = self.pd1, self.pd2, self.r1, self.r2
-        return *activation, plus, minus, self.between_cues, self.w1, self.w2
+        cues = self.between_cues
+        return self.pd1, self.pd2, self.r1, self.r2, plus, minus, cues, self.w1, self.w2
 
 
 @compiled()
-def _moments(nodes: Floats, links: Floats, steps: int, reward_steps: int, rule: Rule) -> Floats:
-    """Take steps, the first `reward_steps` with the reward on. Returns the response after each."""
+def _moments(
+    nodes: Floats, links: Floats, steps: int, reward_steps: int, rule: Rule, responses: Floats
+) -> float:
+    """Take steps, the first `reward_steps` with the reward on. Returns the last of `responses`."""
     pd1, pd2, r1, r2, l_plus, l_minus, between_cues, w1, w2 = rule
-    count, responses = len(nodes), np.empty(steps)
+    count = len(nodes)
     targets = count if between_cues else 1
-    p2 = np.zeros(count)
     for step in range(steps):
-        for j in range(count - 1, -1, -1):  # The reward comes last, and meets the cues as they are.
-            if j == 0 or j == count - 1:
-                for k in range(targets if j else 1):
-                    p2[k] = 0
-                    for i in range(1, count):
-                        p2[k] += links[i, k] * (r1 * nodes[i, _A1] + r2 * nodes[i, _A2])
-            a1, a2 = nodes[j, _A1], nodes[j, _A2]
-            a2 += min(max(p2[j], 0), 1) * (1 - a1 - a2)
-            if j or step < reward_steps:
-                a1 += nodes[j, _P1] * (1 - a1 - a2)
-            a2 = (a2 + pd1 * a1) * (1 - pd2)
-            a1 *= 1 - pd1
-            # Tiny shares become 0, as subnormal numbers are a hundred times slower.
-            nodes[j, _A1], nodes[j, _A2] = a1 if a1 > 1e-100 else 0, a2 if a2 > 1e-100 else 0
+        for j in range(1, count):
+            p2 = 0.0
+            for i in range(1, targets):
+                p2 += links[i, j] * (r1 * nodes[i, _A1] + r2 * nodes[i, _A2])
+            nodes[j, _P2] = p2
+        p2 = 0.0  # The reward comes last, and meets the cues as they now are.
+        for j in range(1, count):
+            a1, a2 = _moved(nodes[j, _A1], nodes[j, _A2], nodes[j, _P1], nodes[j, _P2], pd1, pd2)
+            nodes[j, _A1], nodes[j, _A2] = a1, a2
+            p2 += links[j, 0] * (r1 * a1 + r2 * a2)
+        p1 = nodes[0, _P1] if step < reward_steps else 0.0
+        nodes[0, _A1], nodes[0, _A2] = _moved(nodes[0, _A1], nodes[0, _A2], p1, p2, pd1, pd2)
         for j in range(targets):
             change = (l_plus * nodes[j, _A1] - l_minus * nodes[j, _A2]) * (between_cues if j else 1)
             for i in range(1, count):
                 if i != j:
                     links[i, j] += nodes[i, _A1] * change
         responses[step] = w1 * nodes[0, _A1] + w2 * nodes[0, _A2]
-    return responses
+    return float(responses[steps - 1])
+
+
+@compiled()
+def _moved(
+    a1: float, a2: float, p1: float, p2: float, pd1: float, pd2: float
+) -> tuple[float, float]:
+    """A node's shares in A1 and A2, one step later."""
+    if p2 > 0:
+        a2 += min(p2, 1.0) * (1 - a1 - a2)
+    if p1:
+        a1 += p1 * (1 - a1 - a2)
+    a2 = (a2 + pd1 * a1) * (1 - pd2)
+    a1 *= 1 - pd1
+    # Tiny shares become 0, as subnormal numbers are a hundred times slower.
+    return a1 if a1 > 1e-100 else 0.0, a2 if a2 > 1e-100 else 0.0

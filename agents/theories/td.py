@@ -18,6 +18,8 @@ from intertrial.agents.patterns import is_graded
 from intertrial.agents.sized import SizedAgent
 from intertrial.arrays import Floats, Integers
 
+Change = tuple[dict[int, int], dict[int, float]]  # channels' next rows, and their next levels
+
 _SILENT, _CONSTANT, _ONSET = 0, 1, 2  # rows of the basis
 _REWARD = ""  # its channels' name, which no stimulus can have
 _MOST_STEPS = 2000  # in `span` or `memory`: a serial compound's basis is square
@@ -61,7 +63,8 @@ class TemporalDifference(SizedAgent):
         self._offset_row = _ONSET + on if off else _SILENT
         self._channels: dict[str, int] = {}  # the onset's; the offset's is the next
         self._first_row: dict[str, int] = {}
-        self._learned: dict[str, None] = {}
+        self._learned: dict[str, float] = {}  # Only its keys matter.
+        self._changes: dict[tuple[Scene, Scene], Change] = {}
         self._weights = self._traces = np.zeros((0, self._basis.shape[1]))
         # Each channel's row now and at the next step, and how many of its features have traces.
         self._rows = np.zeros((0, 3), np.int64)
@@ -79,25 +82,17 @@ class TemporalDifference(SizedAgent):
 
     def sense(self, scene: Scene) -> None:
         self._catch_up()
-        old = self._scene
-        if self._levels is None and is_graded(scene):
-            self._levels = np.ones((len(self._rows), 2))
-        for stimulus, level in scene.features.items():
-            if stimulus not in old.features:
-                channel = self._channel(stimulus, _ONSET if _timed(stimulus, scene) else _CONSTANT)
-                self._rows[channel, 1] = self._first_row[stimulus]
-            if self._levels is not None:
-                self._levels[self._channels[stimulus], 1] = level
-            if self.learning:
-                self._learned[stimulus] = None
-        for stimulus, level in old.features.items():
-            if stimulus not in scene.features:
-                channel = self._channels[stimulus]
-                self._rows[channel, 1] = _SILENT
-                if _timed(stimulus, old) and scene is not AWAY:
-                    self._rows[channel + 1, 1] = self._offset_row
-                    if self._levels is not None:
-                        self._levels[channel + 1, 1] = level
+        pair = self._scene, scene
+        rows, levels = self._changes.get(pair) or self._changes.setdefault(
+            pair, self._change(*pair)
+        )
+        for channel in rows:
+            self._rows[channel, 1] = rows[channel]
+        if self._levels is not None:
+            for channel in levels:
+                self._levels[channel, 1] = levels[channel]
+        if self.learning:
+            self._learned |= scene.features
         self._scene = scene
         self._cut_step_short()
 
@@ -109,7 +104,8 @@ class TemporalDifference(SizedAgent):
             self._rows[channel, 1] = _ONSET
             self.alarm = (self._step_began + self._step_ticks) / _TICKS
         # The prediction if each channel alone foresaw this much at every step.
-        self._ceiling = max(self._ceiling, len(self._rows) * self._rewards / (1 - self.gamma))
+        if (ceiling := len(self._rows) * self._rewards / (1 - self.gamma)) > self._ceiling:
+            self._ceiling = ceiling
 
     def wake(self) -> None:
         self._run(1)
@@ -154,6 +150,23 @@ class TemporalDifference(SizedAgent):
     def _settle(self) -> None:
         self._catch_up()
 
+    def _change(self, old: Scene, new: Scene) -> Change:
+        if self._levels is None and is_graded(new):
+            self._levels = np.ones((len(self._rows), 2))
+        rows, levels = {}, {}
+        for stimulus, level in new.features.items():
+            channel = self._channel(stimulus, _ONSET if _timed(stimulus, new) else _CONSTANT)
+            levels[channel] = level
+            if stimulus not in old.features:
+                rows[channel] = self._first_row[stimulus]
+        for stimulus, level in old.features.items():
+            if stimulus not in new.features:
+                channel = self._channels[stimulus]
+                rows[channel] = _SILENT
+                if _timed(stimulus, old) and new is not AWAY:
+                    rows[channel + 1], levels[channel + 1] = self._offset_row, level
+        return rows, levels
+
     def _channel(self, stimulus: str, first_row: int) -> int:
         if stimulus not in self._channels:
             self._channels[stimulus] = len(self._rows)
@@ -171,8 +184,8 @@ class TemporalDifference(SizedAgent):
         now = round(self.now * _TICKS)
         if self._scene is AWAY:
             self._step_began = now
-        elif (steps := (now - self._step_began - 1) // self._step_ticks) > 0:
-            self._run(steps)
+        elif now - self._step_began > self._step_ticks:
+            self._run((now - self._step_began - 1) // self._step_ticks)
 
     def _cut_step_short(self) -> None:
         """Start a step now, so that steps stay locked to onsets and offsets."""
