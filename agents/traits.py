@@ -28,6 +28,7 @@ class Traits:
     understands: frozenset[str] = frozenset()
     hooks: frozenset[str] = frozenset()  # the optional ones that it writes itself
     acts: bool = False  # It must hear of each response, or be asked for each one's rate.
+    only_notes_responses: bool = False  # One leaves its rates as they were, and it has no `expose`.
     meets_all_outcomes: bool = False  # Any other theory is Pavlovian, and kept in copies.
     reads_outcomes: bool = False  # Its `on_outcome` may use more than an outcome's worth.
     tells_outcomes_apart: bool = False
@@ -68,8 +69,9 @@ def _traits(model: type[Learner]) -> Traits:
         tells_outcomes_apart=reads_outcomes or model._ignores_outcomes,
         values_add=model._values_add,
         is_control=model._is_control and built_in,
-        # A subclass inherits neither claim, as its own code may differ.
+        # A subclass inherits none of these claims, as its own code may differ.
         takes_arrays=vars(model).get("_takes_arrays", False),
+        only_notes_responses=vars(model).get("_only_notes_responses", False),
         fast_replay=vars(model).get("_fast_replay"),
         may_emit=not built_in or _mentions_signals(model),
     )

@@ -43,6 +43,7 @@ class ActorCritic(Agent):
     free = ("alpha", "pull")
     understands = frozenset({"sizes", "features", "actions"})
     _cost = 2
+    _only_notes_responses = True
 
     def start(self) -> None:
         self._values: defaultdict[str, float] = defaultdict(float)  # w, by feature

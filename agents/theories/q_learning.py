@@ -97,13 +97,13 @@ class QLearning(Agent):
                 self._values[self._chosen] += self.alpha * (self.emit(error) - error)
 
     def response_rates(self, scene: Scene) -> list[float]:
-        cues = frozenset(scene.cues)
-        preferences = [
-            self.beta * self._values.get((cues, name), self.initial_value)
-            + self.beta_k * self._kernel.get(name, 0.0)
-            for name in scene.available
-        ]
-        best = max(preferences, default=0.0)
+        if len(scene.available) < 2:  # There is nothing to choose between.
+            return [self.base_rate for _ in scene.available]
+        cues, preferences = frozenset(scene.cues), []
+        for name in scene.available:
+            value = self._values.get((cues, name), self.initial_value)
+            preferences.append(self.beta * value + self.beta_k * self._kernel.get(name, 0.0))
+        best = max(preferences)
         odds = [math.exp(preference - best) for preference in preferences]
         total = sum(odds)
         return [self.base_rate * weight / total for weight in odds]

@@ -1,10 +1,13 @@
 """A chamber in which each response is an event, so that it can be told apart and answered."""
 
-import math
 from array import array
 from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import chain
+from math import floor, inf
+from struct import Struct
+from typing import Any
 
 import numpy as np
 import simpy
@@ -20,7 +23,6 @@ from intertrial.sim.chamber.responses import Responses
 from intertrial.sim.chamber.tracer import Tracer
 from intertrial.sim.events import AFTER_ALL, BEFORE_ALL, Delay, Kind, Process
 
-_INFINITY = math.inf
 _NEVER = float(limits.SECONDS)  # A wait this long outlasts any protocol.
 Rng = Callable[[], np.random.Generator]
 
@@ -55,8 +57,10 @@ class LiveChamber(Chamber):
         self._awaited: Collection[str] = ()
         self._answer = self.env.event()  # happens at an awaited response, or when time is up
         self._waiting: simpy.Event | None = None  # the next response or alarm, at present rates
-        self._spans: array[float] | None = None  # each stretch's start, end and rates, if kept
+        self._spans: bytearray | None = None  # each stretch's start, end and rates, if kept
+        self._packed = Struct(f"{2 + len(self._names)}d").pack
         self._tells = "on_response" in traits(type(agent)).hooks
+        self._only_notes = traits(type(agent)).only_notes_responses
         if tracer:
             tracer.rate = lambda scene: self._traced_rates(self.rates(scene))
 
@@ -80,7 +84,7 @@ class LiveChamber(Chamber):
         """With `options` it is a choice among those, and `available` is what else can be done."""
         self.allow(available if options else ())
         if not options:
-            self.withdraw(tuple(name for name in self._names if name not in available))
+            self.withdraw(_without(self._names, available))
         self.offer(options)
 
     def allow(self, responses: tuple[str, ...]) -> None:
@@ -139,7 +143,7 @@ class LiveChamber(Chamber):
         elif (start := self._agent_time) < (now := self.env._now):
             agent = self.agent
             if self._spans is not None:
-                self._spans.fromlist([start, now, *self._rates])
+                self._spans += self._packed(start, now, *self._rates)
             if self.tracer:
                 self.tracer.cover(start, now, self._traced_rates(self._rates), self._scene)
             self._agent_time, agent.now = now, now / SECOND
@@ -154,7 +158,10 @@ class LiveChamber(Chamber):
         self._times.append(now)
         self._kinds.append(index)
         if self._tells:
-            self.catch_up()
+            if self._only_notes:  # Its stretch goes on, so it is not asked for rates again.
+                self.agent.now = now / SECOND
+            else:
+                self.catch_up()
             if self.recorder:
                 self.recorder.respond(name, now)
             if self.agent.learning:
@@ -184,7 +191,7 @@ class LiveChamber(Chamber):
         else:
             raise self._misshapen(given, scene)
         for rate in rates:
-            if type(rate) is not float or not 0.0 <= rate < _INFINITY:
+            if type(rate) is not float or not 0.0 <= rate < inf:
                 hook = (
                     "response_rates"
                     if "response_rates" in traits(type(self.agent)).hooks
@@ -198,14 +205,11 @@ class LiveChamber(Chamber):
         return rates
 
     def _behave(self) -> Process:
-        """Go to the next response or alarm. Any other event disturbs the wait, as rates may change.
-
-        What falls before everything in SimPy's queue would come straight back out of it, so the
-        clock is just moved on.
-        """
+        """Go to the next response or alarm. Other events disturb the wait, as rates may change."""
         env, agent, marks, names = self.env, self.agent, self._marks, self._names
         left, indices = [draw() for draw in marks], range(len(marks))
-        alarm, alarm_tick = _INFINITY, _INFINITY
+        alarm, alarm_tick = inf, inf
+        ticks: Any  # whole, or infinite where only a disturbance can end the wait
         yield Delay(env, 0, AFTER_ALL)
         while True:
             start = env._now
@@ -214,9 +218,9 @@ class LiveChamber(Chamber):
             rates, due = self._rates, -1
             if self._scene is AWAY:  # `catch_up` rings the alarms that fall meanwhile.
                 rates = self._rates = [0.0] * len(marks)
-                end = _INFINITY
+                ticks = inf
             elif alarm_tick <= start:
-                end = start
+                ticks = 0
             else:
                 if self._agent_time == start:  # Otherwise it has been told nothing new.
                     rates = self._rates = self.rates(self._scene)
@@ -226,23 +230,18 @@ class LiveChamber(Chamber):
                 for index in indices:
                     if left[index] < wait * (rate := rates[index]) and rate:
                         wait, due = left[index] / rate, index
-                end = start + (math.floor(wait * SECOND) + 1 if wait > 0.0 else 1)
-                if due < 0 or alarm_tick < end:
-                    end, due = alarm_tick if alarm_tick > start else start, -1
+                ticks = floor(wait * SECOND) + 1 if wait > 0.0 else 1
+                if due < 0 or alarm_tick < start + ticks:
+                    ticks, due = alarm_tick - start if alarm_tick > start else 0, -1
 
             disturbed = False
-            if end < env.peek():
-                env._now = end
-            else:
-                self._waiting = (
-                    Delay(env, end - start, AFTER_ALL if due < 0 else BEFORE_ALL)
-                    if end < _INFINITY
-                    else env.event()
-                )
+            if ticks == inf or not env.passes(ticks):
+                turn = AFTER_ALL if due < 0 else BEFORE_ALL
+                self._waiting = env.event() if ticks == inf else Delay(env, ticks, turn)
                 yield self._waiting
-                disturbed, self._waiting, end = self._waiting is None, None, env._now
-            if end != start:
-                seconds = (end - start) / SECOND
+                disturbed, self._waiting, ticks = self._waiting is None, None, env._now - start
+            if ticks:
+                seconds = ticks / SECOND
                 for index in indices:
                     left[index] -= rates[index] * seconds
 
@@ -250,7 +249,7 @@ class LiveChamber(Chamber):
                 continue
             if due < 0:
                 self.catch_up()
-                if (alarm_tick if agent.alarm is alarm else self._alarm_tick()) <= end:
+                if (alarm_tick if agent.alarm is alarm else self._alarm_tick()) <= env._now:
                     self._ring_alarm()
                 continue
             left[due] = marks[due]()
@@ -267,7 +266,7 @@ class LiveChamber(Chamber):
             settled.callbacks, outdated.callbacks = outdated.callbacks, []
 
     def _arrange(self) -> None:
-        rest = tuple(name for name in self._names if name not in self._withdrawn)
+        rest = _without(self._names, self._withdrawn)
         available = (*self._offered, *self._allowed) if self._offered else rest
         self._available = self._names if available == self._names else available
         self._options = self._offered
@@ -290,13 +289,18 @@ class ExpectingChamber(LiveChamber):
     responses_matter = False  # to the design, as they do to an agent that hears of them
 
     def open(self) -> None:
-        self._spans = array("d")
+        self._spans = bytearray()
         if not (self._tells or self.responses_matter):
-            self._marks = [lambda: _INFINITY] * len(self._marks)
+            self._marks = [lambda: inf] * len(self._marks)
         super().open()
 
     def rate_spans(self) -> Floats:
-        return np.array(self._spans).reshape(-1, 2 + len(self._names))
+        return np.frombuffer(self._spans or b"").reshape(-1, 2 + len(self._names)).copy()
+
+
+@lru_cache(maxsize=1024)
+def _without(names: tuple[str, ...], others: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(name for name in names if name not in others)
 
 
 def _exponentials(rng: Rng, gain: float) -> Iterator[list[float]]:
