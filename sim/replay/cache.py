@@ -1,7 +1,7 @@
 """The chamber's calls to an agent in one replay, recorded once and made again without SimPy."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from typing import Any, NamedTuple
@@ -15,6 +15,8 @@ from intertrial.sim.replay.readouts import Reading
 
 _SENSES = ("sense", "expose", "reward", "_interrupt")
 _OPTIONAL = ("on_outcome", "on_response")  # The chamber calls these only if the class has them.
+# Where a call goes in a moment, after its time and whether the agent is learning.
+_PLACES, _OTHER = {"expose": 2, "learn": 2, "reward": 5, "sense": 6, "rate": 7}, 4
 
 
 class Interface(NamedTuple):
@@ -37,6 +39,32 @@ def interface_of(agent: Agent, plain_chamber: bool) -> Interface:
     return Interface((*_SENSES, *(name for name in _OPTIONAL if name in written)))
 
 
+class _Call(NamedTuple):
+    hook: str
+    now: float
+    learning: bool
+    arguments: tuple[Any, ...]
+
+
+def _moments(calls: Iterable[_Call]) -> Iterator[tuple[Any, ...]]:
+    """Calls in a row at one time and in the usual order, as the one tuple that `play` unpacks."""
+    moment: list[Any] = []
+    latest = 0
+    for hook, now, learning, arguments in calls:
+        place = _PLACES.get(hook, _OTHER)
+        if place <= latest or moment[:2] != [now, learning]:
+            if moment:
+                yield tuple(moment)
+            moment = [now, learning, *[None] * 6]
+        if hook in ("expose", "learn"):
+            moment[place : place + 2] = arguments
+        else:
+            moment[place] = (hook, arguments) if place == _OTHER else arguments[0]
+        latest = place
+    if moment:
+        yield tuple(moment)
+
+
 class CallCache:
     """The calls that `run` makes to any agent with this interface.
 
@@ -48,24 +76,25 @@ class CallCache:
         self.interface, rules = interface, interface.trial_rules
         self._hooks = ("rate", "sleep", "_revalue", "_start_afresh", *interface.hooks)
         self._recorder = recorder = TrialAgent(rules) if rules else _having(interface.hooks)()
-        calls: list[tuple[int, float, bool, int, tuple[Any, ...]]] = []
+        calls: list[_Call] = []
 
-        def noting(hook: int) -> Callable[..., float]:
+        def noting(hook: str) -> Callable[..., float]:
             def note(*arguments: Any) -> float:
-                calls.append((hook, recorder.now, recorder.learning, len(arguments), arguments))
+                calls.append(_Call(hook, recorder.now, recorder.learning, arguments))
                 return float(len(calls))
 
             return note
 
-        for index, name in enumerate(self._hooks):
-            setattr(recorder, name, noting(index))
+        for name in self._hooks:
+            setattr(recorder, name, noting(name))
         places, rates = run(recorder)
         numbers = rates.sum(axis=1).astype(int)  # 0 where no response was available
         wanted = set(numbers.tolist())
-        kept = [n for n, call in enumerate(calls, 1) if call[0] or n in wanted or not sparse]
-        self._calls = [calls[n - 1] for n in kept]
+        asks = [n for n, call in enumerate(calls, 1) if call.hook == "rate"]
+        unwanted = set(asks) - wanted if sparse else set()
+        self._moments = [*_moments(call for n, call in enumerate(calls, 1) if n not in unwanted)]
         self._places = places[numbers > 0]
-        self._rows = np.searchsorted([n for n in kept if not calls[n - 1][0]], numbers[numbers > 0])
+        self._rows = np.searchsorted([n for n in asks if n not in unwanted], numbers[numbers > 0])
 
     def play(self, agent: Agent, ask: Callable[[Scene], Any], axes: int) -> Reading | None:
         """Make the calls again, with `ask` for each rate (one axis) or row of rates (two).
@@ -74,22 +103,31 @@ class CallCache:
         """
         if isinstance(agent, TrialAgent) and isinstance(self._recorder, TrialAgent):
             agent._context_names = self._recorder._context_names  # It will sense nothing itself.
-        hooks, answers, never = [getattr(agent, name) for name in self._hooks], [], math.inf
+        hooks, answers, never = {name: getattr(agent, name) for name in self._hooks}, [], math.inf
+        teach = hooks.get("learn") or hooks["expose"]
+        reward, sense = agent.reward, agent.sense
+        if agent.alarm != never:
+            return None
         with suppress(Exception, SystemExit):
-            for hook, agent.now, agent.learning, count, arguments in self._calls:
+            # Python is quickest where each line always calls the same function, without a star.
+            for agent.now, agent.learning, met, amount, other, paid, sensed, asked in self._moments:
+                if met is not None:
+                    teach(met, amount)
+                if other:
+                    hooks[other[0]](*other[1])
+                if paid:
+                    reward(paid)
                 if agent.alarm != never:
                     return None
-                if not hook:
-                    answers.append(ask(arguments[0]))
-                elif count == 1:  # Python calls much faster without a star.
-                    hooks[hook](arguments[0])
-                elif count == 2:
-                    hooks[hook](arguments[0], arguments[1])
-                else:
-                    hooks[hook](*arguments)
+                if sensed:
+                    sense(sensed)
+                if asked:
+                    answers.append(ask(asked))
+                if agent.alarm != never:
+                    return None
             rates = np.array(answers)
             sound = rates.dtype.kind in "fi" and np.all((rates >= 0) & (rates < never))
-            if sound and rates.ndim == axes and agent.alarm == never:
+            if sound and rates.ndim == axes:
                 return self._places, rates[self._rows] if axes == 2 else rates[self._rows, None]
         return None
 

@@ -127,10 +127,12 @@ def _value_and_step(
         value += above[j] * math.log1p(j * d)
         by_d += above[j] * j / (1 + j * d)
         dd += above[j] * (j / (1 + j * d)) ** 2
+    mean = spread = weight = math.nan
     for i in range(len(counts)):
         y, u, v = counts[i], steady[i], output[i]
-        mean = a * u + b * v
-        spread, weight = math.log1p(mean * d), 1 / (1 + mean * d)
+        if a * u + b * v != mean:  # Where a theory is silent, one mean lasts for many windows.
+            mean = a * u + b * v
+            spread, weight = math.log1p(mean * d), 1 / (1 + mean * d)
         value -= (y + size) * spread
         slope = -(1 + y * d) * weight
         curve = slope * d * weight
