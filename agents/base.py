@@ -92,6 +92,9 @@ class Agent(Learner):
     _is_control: ClassVar[bool] = False  # It learns no association, so a design should fail it.
     _values_add: ClassVar[bool] = True  # A compound's value is the sum of its elements'.
     _rate_suffices: ClassVar[bool] = False  # With one response, `response_rates` is just `rate`.
+    _only_chooses: ClassVar[bool] = False  # It learns which response to make, and not how many.
+    # The parameters without which a gap's length changes nothing. None if it always may.
+    _times_gaps_by: ClassVar[tuple[str, ...] | None] = None
 
     def __init_subclass__(cls, **options: Any) -> None:
         """Only a theory that is kept in copies has the parameter `by_outcome`."""

@@ -1,7 +1,7 @@
 """What a model can do, worked out once for each class."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, Literal, cast
@@ -38,6 +38,12 @@ class Traits:
     fast_replay: FastReplay | None = None
     decision: Decision | None = None  # A listener's `chances`, for many values from one pass.
     may_emit: bool = False  # Only a run can tell whether a user's theory does.
+    only_chooses: bool = False  # Where there is one response, making it does not change its rate.
+    times_gaps_by: tuple[str, ...] | None = None
+
+    def minds_gaps(self, parameters: Mapping[str, object]) -> bool:
+        """Whether the length of a gap in which nothing happens may change any rate."""
+        return self.times_gaps_by is None or any(map(parameters.get, self.times_gaps_by))
 
 
 def _traits(model: type[Learner]) -> Traits:
@@ -74,6 +80,8 @@ def _traits(model: type[Learner]) -> Traits:
         only_notes_responses=vars(model).get("_only_notes_responses", False),
         fast_replay=vars(model).get("_fast_replay"),
         may_emit=not built_in or _mentions_signals(model),
+        only_chooses=model._only_chooses and built_in,
+        times_gaps_by=model._times_gaps_by if built_in else None,
     )
 
 

@@ -3,7 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Collection, Mapping
-from typing import Any
+from typing import Any, ClassVar
 
 from intertrial.agents.base import Scene
 from intertrial.agents.learner import State, parameter
@@ -37,6 +37,7 @@ class TrialAgent(SizedAgent):
     __began = 0.0
     __graded = False
     understands = SizedAgent.understands
+    _times_gaps_by: ClassVar[tuple[str, ...] | None] = ("gap_trial",)
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)

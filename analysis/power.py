@@ -4,6 +4,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from statistics import NormalDist
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from intertrial.analysis.anova.effects import analyses
@@ -150,9 +151,11 @@ def separation(by_theory: Sequence[Sequence[Pattern]]) -> float:
 
 def _share(name: str, hits: float, count: int) -> dict[str, float]:
     """A share with Wilson's 95% interval."""
-    from scipy.stats import binomtest
-
     if not count:
         return dict.fromkeys((name, "low", "high"), math.nan)
-    low, high = binomtest(round(hits), count).proportion_ci(method="wilson")
-    return {name: hits / count, "low": float(low), "high": float(high)}
+    # Written out, since importing `scipy.stats` would take a fifth of a whole study's time.
+    whole, squared = round(hits), NormalDist().inv_cdf(0.975) ** 2
+    centre = (whole + squared / 2) / (count + squared)
+    half = math.sqrt(squared * (whole * (count - whole) / count + squared / 4)) / (count + squared)
+    low, high = centre - half if whole else 0.0, centre + half if whole < count else 1.0
+    return {name: hits / count, "low": low, "high": high}

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain
 
 import numpy as np
@@ -13,8 +13,10 @@ class Streams:
     seed: int
     group: str
     subject: int | str
+    opened: set[str] = field(default_factory=set, init=False, compare=False)  # the purposes
 
     def generator(self, purpose: str) -> np.random.Generator:
+        self.opened.add(purpose)
         # Names, not positions, so that adding a group leaves the others as they were.
         digest = hashlib.sha256(f"{self.group}\n{self.subject}\n{purpose}".encode()).digest()
         key = int.from_bytes(digest[:16], "big")

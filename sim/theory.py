@@ -54,6 +54,10 @@ class Theory:
     def model_name(self) -> str:
         return self.setting_of or self.name
 
+    @property
+    def differs_by_subject(self) -> bool:
+        return bool(self.spreads)
+
     def draw(self, streams: Streams) -> dict[str, float]:
         return {name: spread.draw(streams, name) for name, spread in self.spreads.items()}
 

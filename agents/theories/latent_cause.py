@@ -32,6 +32,7 @@ class LatentCause(TrialAgent):
     causes: int = parameter(20, low=1, high=100, whole=True, search=(20, 20))
     stimuli: int = parameter(0, low=0, high=200, whole=True, search=(0, 0))
     configural = None  # A cause stands for a configuration already.
+    _times_gaps_by = None
     free = ("alpha", "a")
     understands = frozenset()  # A reward is there or not, whatever its size.
     _cost = 2

@@ -9,6 +9,7 @@ class NoLearning(Agent):
     understands = frozenset({"sizes", "features", "actions"})
     _ignores_outcomes = True
     _rate_suffices = True
+    _times_gaps_by = ()
 
     def rate(self, scene: Scene) -> float:
         return self.base_rate

@@ -58,6 +58,8 @@ class QLearning(Agent):
     free = ("alpha", "beta", "alpha_k", "beta_k")
     understands = frozenset({"sizes", "actions"})
     _fast_replay = _fast_replay
+    _only_chooses = True
+    _times_gaps_by = ()
     _set_once = ("initial_value",)
 
     def start(self) -> None:

@@ -105,6 +105,10 @@ class _FromFit(Theory):
     fit: str
     rows: list[Row]
 
+    @property
+    def differs_by_subject(self) -> bool:
+        return True
+
     def draw(self, streams: Streams) -> dict[str, float]:
         return super().draw(streams) | self.rows[streams.generator("like").integers(len(self.rows))]
 

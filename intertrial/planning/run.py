@@ -1,6 +1,6 @@
 """Plans a run or a sweep: checks everything, then divides the subjects into chunks."""
 
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property, partial
@@ -20,6 +20,7 @@ from intertrial.models import add_model, given_theories, recorded_models
 from intertrial.planning.cohort import Cohort, check_bins_in_all, cohorts, passive_theories
 from intertrial.planning.contrasts import asked, check_states, check_values
 from intertrial.planning.from_fit import LikeCohort, alike, recorded, usual_model
+from intertrial.planning.lives import Lives
 from intertrial.planning.record import choose_seed, read_logs, record_of, setting_nodes
 from intertrial.planning.scores import Attempt, check_study, with_scores
 from intertrial.planning.sweep import (
@@ -32,11 +33,12 @@ from intertrial.planning.sweep import (
 )
 from intertrial.protocols.agent import agent_table
 from intertrial.protocols.contrasts import Question
+from intertrial.protocols.design import Design
 from intertrial.protocols.errors import InputError
 from intertrial.protocols.overrides import Request, overridden, setting
 from intertrial.protocols.syntax.document import Node, node, plain
 from intertrial.protocols.warnings import warnings_about
-from intertrial.sim.subject import RATES, Record
+from intertrial.sim.subject import Record
 from intertrial.sim.theory import Model
 
 Cells = Sequence[Mapping[str, Any]]  # what marks a cohort's rows, for each counterbalanced design
@@ -212,27 +214,26 @@ def simulation(
 
 
 def subject_rows(
-    cohort: Cohort, number: int, wanted: Collection[str], measured: Schema
-) -> tuple[dict[str, Rows], Mapping[str, float]]:
-    """Simulates one subject, and gives its wanted tables and its drawn parameters."""
-    subject = cohort.subject(number)
-    contrasts = subject.design.contrasts
-    logs = {*wanted, *logs_for(subject.design.asked)}
-    log = frozenset(logs).intersection(LOGS)
-
-    def rows_of(record: Record, names: Iterable[str]) -> dict[str, Rows]:
-        tables = tables_of(record, subject.design)
-        tables.makers["cells"] = partial(
-            cell_rows, tables, subject.design.anova, cohort.group.name, measured
-        )
-        return rows_with_sides(tables, names, contrasts, cohort.group.name, measured)
-
+    cohort: Cohort, numbers: range, wanted: Collection[str], measured: Schema
+) -> Iterator[tuple[dict[str, Rows], Mapping[str, float]]]:
+    """Simulates these subjects, and gives each one's wanted tables and drawn parameters."""
+    logs = {*wanted, *(log for design in cohort.group.designs for log in logs_for(design.asked))}
+    log, only_sides = frozenset(logs).intersection(LOGS), set(wanted) <= {"sides", "matched_sides"}
+    lives = Lives(cohort, log, measured if only_sides else None)
     matched = [name for name in wanted if name in MATCHED]
-    record = subject.simulate(log | {RATES} if matched else log)
-    rows = rows_of(record, (name for name in wanted if name not in matched))
-    for name in matched:
-        rows[name] = rows_of(_matched(record, cohort, number, log), [MATCHED[name]])[MATCHED[name]]
-    return rows, record.drawn
+
+    def rows_of(record: Record, design: Design, names: Iterable[str]) -> dict[str, Rows]:
+        tables, group = tables_of(record, design), cohort.group.name
+        tables.makers["cells"] = partial(cell_rows, tables, design.anova, group, measured)
+        return rows_with_sides(tables, names, design.contrasts, group, measured)
+
+    for number in numbers:
+        record, design = lives.record(number), cohort.group.design(number)
+        rows = rows_of(record, design, (name for name in wanted if name not in matched))
+        for name in matched:
+            at_level = _matched(record, cohort, number, log)
+            rows[name] = rows_of(at_level, design, [MATCHED[name]])[MATCHED[name]]
+        yield rows, record.drawn
 
 
 def _matched(record: Record, cohort: Cohort, number: int, log: frozenset[str]) -> Record:
@@ -253,8 +254,10 @@ def _simulate(
     measured: Schema,
     names: ColumnNames,
 ) -> Chunk:
+    simulated = subject_rows(cohort, numbers, tables, measured)
+
     def one(number: int) -> tuple[dict[str, Any], dict[str, Rows]]:
-        rows, drawn = subject_rows(cohort, number, tables, measured)
+        rows, drawn = next(simulated)
         if "subjects" in rows:
             assigned = cohort.group.design(number).assignment
             cells = {names.of("assigned", var): value for var, value in assigned.items()}

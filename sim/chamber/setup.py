@@ -65,7 +65,9 @@ def chamber_for(
         for name in equipment.responses
     ]
     told_apart = not _LIVE.isdisjoint(design.needs) if design else len(equipment.responses) > 1
-    if traits(type(agent)).acts or told_apart:
+    able = traits(type(agent))
+    asks_only_rates = EXPECTED in log and log.isdisjoint(("states", "signals", "traces"))
+    if (able.acts and not (able.only_chooses and asks_only_rates)) or told_apart:
         if EXPECTED not in log:
             return LiveChamber(agent, who, log, generators, tracer, equipment, gain)
         chamber = ExpectingChamber(agent, who, log, generators, tracer, equipment, gain)
