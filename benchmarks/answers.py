@@ -1,11 +1,10 @@
-"""How long it takes to answer a question: contrasts, compare and power."""
+"""What a contrast adds to the time of a run."""
 
 from collections.abc import Iterator
 from functools import partial
 from statistics import median
 
 import yaml
-from scale import command
 from speed import seconds
 
 import intertrial
@@ -20,6 +19,3 @@ def figures() -> Iterator[tuple[str, str]]:
     ]
     ratio = median(seconds(runs[0]) / seconds(runs[1]) for _ in range(9))
     yield "a run with contrasts: times as long as one without", f"{ratio:.2f}"
-    command("compare", "blocking", "--subjects", 2)  # It compiles the theories.
-    for words in ("compare blocking", "power blocking --sizes 6,12,24"):
-        yield f"`{words}`: s", f"{command(*words.split(), '--seed', 1)[0]:.0f}"

@@ -7,6 +7,7 @@ import branching
 import fits
 import operant
 import page
+import release
 import scale
 import speed
 
@@ -15,6 +16,7 @@ SECTIONS = {
     "theories": speed.theories,
     "fits": fits.figures,
     "answers": answers.figures,
+    "release": release.figures,
     "operant": operant.figures,
     "branching": branching.figures,
     "page": page.figures,

@@ -1,4 +1,4 @@
-"""Speed on one core, as ratios to baselines measured in the same run."""
+"""Processor time on one core, as ratios to baselines measured in the same run."""
 
 import tempfile
 import time
@@ -14,14 +14,15 @@ from scipy.special import gammaln
 import intertrial
 
 TERMS = 32
+ALL_BUT_CERTAIN = (
+    0.999999  # With certain rewards, subjects would share one pass through the theory.
+)
 
 
-def blocking(agent: str, subjects: int) -> dict:
+def blocking(agent: str, subjects: int, reward: float = ALL_BUT_CERTAIN) -> dict:
     """200 trials of A, then 200 of A and B: 10 s each, 60 s apart."""
-    phases = [
-        {"iti": "60 s", "trials": [{"cues": cues, "duration": "10 s", "reward": 1, "count": 200}]}
-        for cues in (["A"], ["A", "B"])
-    ]
+    trial = {"duration": "10 s", "reward": reward, "count": 200}
+    phases = [{"iti": "60 s", "trials": [trial | {"cues": cues}]} for cues in (["A"], ["A", "B"])]
     return {"agent": agent, "subjects": subjects, "phases": phases}
 
 
@@ -42,9 +43,9 @@ def degradation(agent: str, subjects: int) -> dict:
 
 
 def seconds(job: Callable[[], object]) -> float:
-    start = time.perf_counter()
+    start = time.process_time()
     job()
-    return time.perf_counter() - start
+    return time.process_time() - start
 
 
 def timeout_seconds(count: int = 100_000) -> float:
@@ -150,7 +151,9 @@ def figures() -> Iterator[tuple[str, str]]:
     yield "`competitive`: timeouts a trial", timeouts_per_trial("autoshaping")
     for agent, subjects in (("rescorla_wagner", 100), ("td", 20)):
         yield f"`{agent}`: timeouts a trial", timeouts_per_trial(blocking(agent, subjects))
-    plain = contingent(1)
+    shared = timeouts_per_trial(blocking("rescorla_wagner", 100, reward=1))
+    yield "`rescorla_wagner`, where subjects share one pass", shared
+    plain = contingent(ALL_BUT_CERTAIN)
     for reward in ({"if": "no_response"}, {"if": "first_response_after", "at": "5 s"}):
         yield f"`if: {reward['if']}`: times a plain trial", f"{contingent(reward) / plain:.2f}"
     yield "listener: times numpy, an observation and particle", listener()

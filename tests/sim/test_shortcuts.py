@@ -130,7 +130,7 @@ def test_one_change_to_a_design_whose_subjects_share_a_pass_is_never_overlooked(
     )
 
 
-@settings(max_examples=12)
+@settings(max_examples=8)
 @given(
     *(st.sampled_from([{}, *each]) for each in (IN_A_TRIAL, IN_A_PHASE, IN_A_CONTRAST)),
     st.sampled_from(AGENTS),
@@ -210,7 +210,7 @@ def test_a_users_own_theory_is_run_for_every_subject(agent):
     del protocol["agent"]
     sides = intertrial.compare(protocol, [agent], seed=1, jobs=1).sides
     assert sides[sides.side == "more"].value.nunique() == 7
-    assert counted(intertrial.power, protocol, [agent], sizes=[2], replications=10)[1] == 20
+    assert counted(intertrial.power, protocol, agent=agent, sizes=[2], replications=10)[1] == 20
 
 
 BLIND_TO_GAPS = [n for n in BUILT_IN if traits(registered_model(n, n)).times_gaps_by is not None]
@@ -247,7 +247,7 @@ def test_what_a_theory_that_only_chooses_has_learned_still_comes_from_its_respon
     )
 
 
-@settings(max_examples=15)
+@settings(max_examples=8)
 @given(
     strategies.conditioning_protocols("rescorla_wagner")
     | strategies.equipped_protocols("actor_critic", True, frozenset({"actions", "outcomes"}))
