@@ -11,6 +11,7 @@ import numpy as np
 
 from intertrial.agents.learner import Diverged
 from intertrial.agents.traits import traits
+from intertrial.agents.trial import TrialAgent
 from intertrial.analysis.fitting.observations.base import Baseline, Observation, Predictor, Values
 from intertrial.analysis.fitting.ranges import Range, values_at
 from intertrial.arrays import Floats
@@ -21,6 +22,7 @@ from intertrial.sim.subject import naive
 from intertrial.sim.theory import Theory
 
 _AT_ONCE = 150  # points; bounds the memory
+_WORTH_TRYING = 32  # points. A replay with arrays costs as much as a dozen without.
 _MOST_KEPT = 30e6  # bytes
 
 
@@ -106,6 +108,7 @@ class TheoryLikelihood(Likelihood):
     theory: Theory
     replay: Replay
     streams: Streams
+    _failed_with_arrays: bool = field(default=False, init=False)
 
     def output(self, point: Floats) -> Floats | None:
         values = values_at(self.ranges, point)
@@ -126,13 +129,38 @@ class TheoryLikelihood(Likelihood):
             yield from self._together(points[first : first + _AT_ONCE])
 
     def _together(self, points: Floats) -> Sequence[Floats | None]:
+        outputs = None
         if self.ranges and len(points) > 1 and traits(self.theory.model).takes_arrays:
-            by_point = [values_at(self.ranges, point) for point in points]
-            arrays = {name: np.array([values[name] for values in by_point]) for name in by_point[0]}
-            who = f"`{self.theory.name}`, fitted to {self.streams},"
-            if outputs := self.replay.many(self._naive(arrays, who), len(points), who):
-                return outputs
-        return [self.output(point) for point in points]
+            outputs = self._as_arrays(points)
+        elif len(points) >= _WORTH_TRYING and issubclass(self.theory.model, TrialAgent):
+            outputs = None if self._failed_with_arrays else self._tried_as_arrays(points)
+            self._failed_with_arrays = not outputs
+        return outputs or [self.output(point) for point in points]
+
+    def _as_arrays(self, points: Floats) -> list[Floats] | None:
+        by_point = [values_at(self.ranges, point) for point in points]
+        arrays = {name: np.array([values[name] for values in by_point]) for name in by_point[0]}
+        who = f"`{self.theory.name}`, fitted to {self.streams},"
+        return self.replay.many(self._naive(arrays, who), len(points), who)
+
+    def _tried_as_arrays(self, points: Floats) -> list[Floats] | None:
+        """A rule that is plain arithmetic takes arrays too, though its class does not say so.
+
+        An `if` on an array raises. Any other difference, such as a sum that takes in all the
+        points, shows against single replays at the middle and both ends of each range.
+        """
+        try:
+            with np.errstate(all="raise", under="ignore"):
+                outputs = self._as_arrays(points)
+        except RunError:
+            return None
+        if not outputs:
+            return None
+        for index in np.unique(points.argsort(axis=0)[[0, len(points) // 2, -1]]):
+            alone = self.output(points[index])
+            if alone is None or not np.array_equal(alone, outputs[index]):
+                return None
+        return outputs
 
     def _naive(self, values: Mapping[str, Any], who: str, draw: int = 0) -> Any:
         streams = self.streams

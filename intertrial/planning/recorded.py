@@ -128,10 +128,11 @@ class RecordedSubjects:
         details = [c for c in ("outcome", "size") if c in events and c not in store.swept]
 
         def logged(rows: pd.DataFrame) -> list[Event]:
-            more = [rows["outcome"].fillna(""), rows["size"].tolist()] if len(details) == 2 else []
-            return list(map(Event, ticks(rows.time_s).tolist(), rows.event, rows.name, *more))
+            more = [rows["outcome"].fillna(""), rows["size"]] if len(details) == 2 else []
+            columns = ticks(rows.time_s), rows.event, rows.name, *more
+            return list(map(Event, *(column.tolist() for column in columns)))
 
-        self.stimuli = set(events.name[events.event.isin([Kind.ENTER, Kind.CUE_ON])])
+        self.stimuli = set(events.name[events.event.isin([Kind.ENTER, Kind.CUE_ON])].unique())
         self.has_context = "" not in self.stimuli
         return {
             tuple(who.values()): logged(rows)
