@@ -41,9 +41,8 @@ class Spec(BaseModel):
         return cls.model_validate(value, context=scope)
 
     @classmethod
-    @cache
     def known_keys(cls) -> tuple[str, ...]:
-        return tuple(f.alias or name for name, f in cls.model_fields.items() if name != "places")
+        return _keys_of(cls)
 
     @classmethod
     def spelled_out(cls, value: Node) -> Node:
@@ -194,3 +193,8 @@ Probability = Annotated[Fraction, reader(read_probability)]
 Ticks = Annotated[int, reader(read_ticks)]
 AnyDuration = Annotated[Duration, reader(read_duration)]
 Listed = BeforeValidator(as_items)
+
+
+@cache
+def _keys_of(spec: type[Spec]) -> tuple[str, ...]:
+    return tuple(f.alias or name for name, f in spec.model_fields.items() if name != "places")

@@ -9,7 +9,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
-from support import document, mostly_slow
 
 import intertrial
 from intertrial import strategies
@@ -20,6 +19,7 @@ from intertrial.planning.lives import Lives
 from intertrial.sim.chamber import setup
 from intertrial.sim.events import Clock
 from intertrial.sim.subject import Subject
+from support import document, mostly_slow
 
 ALWAYS = {"name": "A", "cues": ["A"], "duration": "4 s", "reward": 1, "count": 3}
 VARYING_GAP = {"iti": {"uniform": ["4 s", "30 s"]}}
@@ -73,7 +73,8 @@ AGENTS = [
 ]
 
 
-def nearly_fixed(gaps, trial={}, phase={}, contrast={}, agent="rescorla_wagner"):
+def nearly_fixed(gaps, trial=(), phase=(), contrast=(), agent="rescorla_wagner"):
+    trial, phase, contrast = dict(trial), dict(phase), dict(contrast)
     compound = ALWAYS | {"name": "AB", "cues": ["A", "B"], "reward": 0}
     return {
         "agent": agent,
