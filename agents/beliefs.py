@@ -48,7 +48,8 @@ class Gaps:
         mean = self._sum / self._count
         variance = self._squares / self._count - mean**2
         # Two exponential stays, of means a and b, have the mean a + b and the variance a² + b².
-        apart = min(math.sqrt(max(2 * variance - mean**2, 0)), mean)
+        excess = 2 * variance - mean**2
+        apart = min(math.sqrt(excess), mean) if excess > 0 else 0.0
         shorter, longer = (mean - apart) / 2, (mean + apart) / 2
         self.exits = 1 / max(shorter, _LEAST_STAY), 1 / max(longer, _LEAST_STAY)
 

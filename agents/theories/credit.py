@@ -62,8 +62,9 @@ class Credit(CompetingExperts):
         context.context_reliability = self.naive + (1 - self.naive) * earned
         if cues:
             self._share_credit(cues, context.context_reliability)
-        if self.restart and context.mean and not all(cue.mean for cue in cues):
-            context.restarting, context.wait = True, 0.0  # A new predictor means a new schedule.
+        for cue in cues:
+            if not cue.mean and self.restart and context.mean:
+                context.restarting, context.wait = True, 0.0  # A new predictor: a new schedule.
         for expert in present:
             expert.observe()
             expert.wait = 0.0
@@ -80,19 +81,19 @@ class Credit(CompetingExperts):
         }
 
     def _share_credit(self, cues: list[JudgedExpert], context_reliability: float) -> None:
-        total = sum(cue.reliability for cue in cues)
+        total = sum([cue.reliability for cue in cues])
         exponent = min(2 * self.pi0 / context_reliability, _LARGEST_EXPONENT)
         credit = (total + context_reliability / 2) * math.expm1(exponent)  # Eq. 8, cues as one
-        fits = [cue.log_likelihood() for cue in cues]
-        best = max(fits)
-        claims = [
-            (cue.reliability + self.pi0) * math.exp(fit - best)
-            for cue, fit in zip(cues, fits, strict=True)
-        ]
+        claims = [cue.reliability + self.pi0 for cue in cues]
+        if len(cues) > 1:  # Each is weighed by how well its cue foresaw this reward.
+            fits = [cue.log_likelihood() for cue in cues]
+            best = max(fits)
+            for index, fit in enumerate(fits):
+                claims[index] *= math.exp(fit - best)
         each = credit / sum(claims)
         ceiling = min(self.eta / (total + credit), 1)  # No surer than the estimates (section 3.2).
-        for cue, claim in zip(cues, claims, strict=True):
-            cue.reliability = (cue.reliability + each * claim) * ceiling
+        for index, cue in enumerate(cues):
+            cue.reliability = (cue.reliability + each * claims[index]) * ceiling
             cue.rewards += 1
 
     def _naive_expert(self) -> JudgedExpert:

@@ -60,16 +60,18 @@ class LatentCause(TrialAgent):
                     self._counts = np.pad(self._counts, ((0, 0), (0, 0), (0, 1)))
                 self._patterns.clear()
         shown, age, outcome = self._shown(present), self._age(), int(reward > 0)
-        memory = self._counts, self._recency, self._last_cause
-        _infer(*memory, shown, age, self._prior, outcome, self._joint)
+        counts, recency, last_cause = self._counts, self._recency, self._last_cause
         if self.particles == 1:
-            self._last_cause[0] = _likeliest(self._joint)
+            _add_to_likeliest(
+                counts, recency, last_cause, shown, age, self._prior, outcome, self._joint
+            )
         else:
+            _infer(counts, recency, last_cause, shown, age, self._prior, outcome, self._joint)
             posterior = self._posterior().ravel()
             chosen = self.rng.choice(len(posterior), self.particles, p=posterior)
             parents, self._last_cause = np.divmod(chosen, self.causes)
-            self._counts, self._recency = self._counts[parents], self._recency[parents]
-        _add_trial(self._counts, self._recency, self._last_cause, shown, age, outcome)
+            self._counts, self._recency = counts[parents], recency[parents]
+            _add_trial(self._counts, self._recency, self._last_cause, shown, age, outcome)
         self._latest, self._latest_time = present, self.now
 
     def state(self) -> State:
@@ -90,8 +92,8 @@ class LatentCause(TrialAgent):
         }
 
     def _prediction(self, present: tuple[str, ...], age: float) -> float:
-        memory = self._counts, self._recency, self._last_cause
-        return _infer(*memory, self._shown(present), age, self._prior, 0, self._unused_joint)
+        shown, prior, joint = self._shown(present), self._prior, self._unused_joint
+        return _infer(self._counts, self._recency, self._last_cause, shown, age, prior, 0, joint)
 
     def _posterior(self) -> Floats:
         """P(particle, cause), after the latest trial's outcome."""
@@ -177,14 +179,28 @@ def _add_trial(
         for term in range(recency.shape[2]):
             kept = math.exp(-_DECAYS[term] * age)
             for k in range(counts.shape[1]):
+                if not counts[p, k, _TRIALS]:  # Causes are taken in order.
+                    break
                 recency[p, k, term] *= kept
             recency[p, cause[p], term] += 1
 
 
 @compiled()
-def _likeliest(joint: Floats) -> int:
+def _add_to_likeliest(
+    counts: Floats,
+    recency: Floats,
+    last_cause: Integers,
+    shown: Mask,
+    age: float,
+    prior: tuple[float, float, float, float],
+    outcome: int,
+    joint: Floats,
+) -> None:
+    """A whole trial, for a single particle."""
+    _infer(counts, recency, last_cause, shown, age, prior, outcome, joint)
     best = 0
     for k in range(joint.shape[1]):
         if joint[0, k] > joint[0, best] + 1e-12:  # A tie goes to the older, however it was rounded.
             best = k
-    return best
+    last_cause[0] = best
+    _add_trial(counts, recency, last_cause, shown, age, outcome)

@@ -2,7 +2,9 @@
 
 import math
 from collections import defaultdict
+from functools import lru_cache
 from itertools import combinations
+from operator import mul
 
 import numpy as np
 
@@ -44,17 +46,18 @@ class RateEstimation(Pigeon):
             self._at_last_reward[cue] = rewards + 1, self._exposure.get(cue, 0.0)
 
     def rate(self, scene: Scene) -> float:
+        if not scene.cues:
+            return 0.0
         cues = [cue for cue in scene.cues if cue in self._exposure and not self._extinguished(cue)]
         if not cues:
             return 0.0
-        context, rates = scene.stimuli[0], self._apportion()
-        alone = self._seconds.get((context,)) or self._exposure.get(context)
-        if not alone:
-            return 0.0
-        background = rates.get(context, 0.0)
-        with_cues = background + sum(rates[cue] for cue in cues)
-        # Eq. 2 and 4. The margin makes a tie fail however the sums were rounded.
-        if with_cues <= self.beta * max(background, 1 / alone) * (1 + 1e-9):
+        context, lengths = scene.stimuli[0], {self._length(cue) for cue in cues}
+        # Rounding decides between two equal cues, which matters only if their lengths differ.
+        rates, doubt = self._apportion_quickly() if len(lengths) == 1 else (self._apportion(), 0.0)
+        excess = self._excess(context, cues, rates)
+        if abs(excess) < doubt:
+            excess = self._excess(context, cues, self._apportion())
+        if excess <= 0:
             return 0.0
         length = self._length(max(cues, key=rates.__getitem__))
         return self.pecks / length if length else 0.0
@@ -67,13 +70,34 @@ class RateEstimation(Pigeon):
         expected_since = (self._exposure[cue] - exposure) * rewards / exposure if exposure else 0
         return expected_since >= self.omitted * (1 - 1e-9)
 
+    def _excess(self, context: str, cues: list[str], rates: dict[str, float]) -> float:
+        """By how much the rate with these cues passes `beta` times that without (Eq. 2 and 4)."""
+        alone = self._seconds.get((context,)) or self._exposure.get(context)
+        if not alone:
+            return -math.inf
+        background = rates.get(context, 0.0)
+        with_cues = background + sum(map(rates.__getitem__, cues))
+        # The margin makes a tie fail however the sums were rounded.
+        return with_cues - self.beta * max(background, 1 / alone) * (1 + 1e-9)
+
+    def _apportion_quickly(self) -> tuple[dict[str, float], float]:
+        """The same rates but for rounding, and the most that this could matter to `_excess`."""
+        needs_numpy = len(self._exposure) > 2 and self.redundant == "share"
+        if not needs_numpy or (shares := _shares(tuple(self._seconds))) is None:
+            return self._apportion(), 0.0
+        seen = [self._rewards.get(s, 0) / seconds for s, seconds in self._seconds.items()]
+        rates = {name: sum(map(mul, row, seen)) for name, row in shares.items()}
+        return rates, 1e-6 * self.beta * max(seen)
+
     def _apportion(self) -> dict[str, float]:
         """The additive rates that account for the rewards seen in each stimulus's presence."""
         names = list(self._exposure)
         scenes = sorted(self._seconds, key=len)
-        if len(names) == 2 and [len(stimuli) for stimuli in scenes] == [1, 2]:
-            alone, both = (self._rewards.get(s, 0) / self._seconds[s] for s in scenes)
-            return {scenes[1][0]: alone, scenes[1][1]: both - alone}  # the same, without numpy
+        if len(names) == 2 and list(map(len, scenes)) == [1, 2]:
+            gap, trial = scenes
+            alone = self._rewards.get(gap, 0) / self._seconds[gap]
+            both = self._rewards.get(trial, 0) / self._seconds[trial]
+            return {trial[0]: alone, trial[1]: both - alone}  # the same, without numpy
         if not names:
             return {}
         present = np.array([[name in stimuli for name in names] for stimuli in scenes], float)
@@ -95,6 +119,21 @@ class RateEstimation(Pigeon):
         solutions = self._reassignments[1] @ rates
         best: Floats = solutions[np.argmin(np.abs(solutions) @ self._handicaps)]
         return best
+
+
+@lru_cache(maxsize=64)
+def _shares(scenes: tuple[tuple[str, ...], ...]) -> dict[str, list[float]] | None:
+    """Each stimulus's rate as a weighted sum of the scenes' rates, if all those can be matched.
+
+    How long each scene lasted then makes no difference.
+    """
+    names = list(dict.fromkeys(name for stimuli in scenes for name in stimuli))
+    if len(scenes) > len(names):
+        return None
+    present = np.array([[name in stimuli for name in names] for stimuli in scenes], float)
+    if np.linalg.matrix_rank(present) < len(scenes):
+        return None
+    return dict(zip(names, np.linalg.pinv(present, 1e-10).tolist(), strict=True))
 
 
 def _reassignments(present: Floats) -> Floats:

@@ -70,11 +70,14 @@ class SOP(SteppingAgent):
 
     def _change(self, scene: Scene) -> None:
         self._end_step()
+        for name in self._scene.stimuli:
+            if name not in scene.stimuli:
+                self._nodes[self._numbers[name], _P1] = 0.0
         for name in scene.stimuli:
-            if name not in self._numbers:
-                self._add(name, name == scene.context)
-        for name, node in self._numbers.items():
-            self._nodes[node, _P1] = self._p1s[name] if name in scene.stimuli else 0
+            if name not in self._scene.stimuli:
+                if name not in self._numbers:
+                    self._add(name, name == scene.context)
+                self._nodes[self._numbers[name], _P1] = self._p1s[name]
 
     def _add(self, name: str, is_context: bool) -> None:
         self._numbers[name] = len(self._nodes)

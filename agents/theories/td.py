@@ -1,7 +1,7 @@
 """TD(lambda) in real time.
 
 Each stimulus, or element, has a channel for the time since its onset and one since its offset.
-A channel's features are one row of `basis`, and `following` says which row comes next.
+A channel's features are one row of `basis`, and `ladder` says which row comes next.
 """
 
 import math
@@ -21,10 +21,12 @@ from intertrial.arrays import Floats, Integers
 Change = tuple[dict[int, int], dict[int, float]]  # channels' next rows, and their next levels
 
 _SILENT, _CONSTANT, _ONSET = 0, 1, 2  # rows of the basis
+_WEIGHTS, _TRACES = 0, 1
+_FOLLOWING, _EXTENT = 0, 1  # of the ladder
 _REWARD = ""  # its channels' name, which no stimulus can have
 _MOST_STEPS = 2000  # in `span` or `memory`: a serial compound's basis is square
 _LIFETIME_STEPS = 50_000_000  # 290 days in the chamber, at the default step
-_NO_ERRORS = np.zeros(0)
+_NONE = np.zeros(0)
 _CLAMPED_CEILING = 1e100  # No rewards bound what a clamp teaches.
 _TICKS = 1_000_000  # a second; whole numbers keep steps from drifting
 
@@ -59,13 +61,14 @@ class TemporalDifference(SizedAgent):
             raise ValueError(conflict)
         on, off = (math.ceil(round(t / self.step, 9)) for t in (self.span, self.memory))
         bumps = self.microstimuli if self.features == "microstimulus" else 0
-        self._basis, self._following, self._extent = _basis(on, off, bumps, self.width, self.fade)
+        self._basis, self._ladder = _basis(on, off, bumps, self.width, self.fade)
         self._offset_row = _ONSET + on if off else _SILENT
         self._channels: dict[str, int] = {}  # the onset's; the offset's is the next
         self._first_row: dict[str, int] = {}
         self._learned: dict[str, float] = {}  # Only its keys matter.
         self._changes: dict[tuple[Scene, Scene], Change] = {}
-        self._weights = self._traces = np.zeros((0, self._basis.shape[1]))
+        # One array, since each that is passed to a compiled loop costs as much as a step.
+        self._memory = np.zeros((2, 0, self._basis.shape[1]))
         # Each channel's row now and at the next step, and how many of its features have traces.
         self._rows = np.zeros((0, 3), np.int64)
         # Each channel's activation now and at the next step. None while all are 1.
@@ -117,8 +120,9 @@ class TemporalDifference(SizedAgent):
         return {"error": self._error, "prediction": self._prediction}
 
     def state(self) -> State:
+        weights = self._memory[_WEIGHTS]
         at_onset = {
-            name: float(self._weights[self._channels[name]] @ self._basis[self._first_row[name]])
+            name: float(weights[self._channels[name]] @ self._basis[self._first_row[name]])
             for name in self._learned
         }
         return {"value": at_onset}
@@ -128,13 +132,14 @@ class TemporalDifference(SizedAgent):
 
         Leaves `now` at the last. Returns start, end and rate, flat, for each stretch between two.
         """
-        due = (until - self._step_began - 1) // self._step_ticks
-        most = min(due, _MOST_STEPS, self._steps_left)
+        most = (until - self._step_began - 1) // self._step_ticks
+        if most > _MOST_STEPS or most > self._steps_left:
+            most = min(_MOST_STEPS, self._steps_left)
         if not (self._plain and most and self.gain * self._ceiling < math.inf):
             self.alarm = math.inf
             self.wake()  # Just one, so that the chamber calls each hook and checks each rate.
-            return self._spans[:0]
-        taken = self._run(most, True)
+            return _NONE
+        taken = self._run(most, self._spans)
         self.now = self._step_began / _TICKS
         return self._spans[: 3 * taken - 3]
 
@@ -143,7 +148,7 @@ class TemporalDifference(SizedAgent):
         if self._rewards:
             self._cut_step_short()
         self._step_began = round(self.now * _TICKS)
-        self._traces[:] = 0
+        self._memory[_TRACES] = 0
         self._rows[1::2, :2] = _SILENT
         self._run(0)
 
@@ -172,8 +177,7 @@ class TemporalDifference(SizedAgent):
             self._channels[stimulus] = len(self._rows)
             self._first_row[stimulus] = first_row
             two_more = (0, 2), (0, 0)
-            self._weights = np.pad(self._weights, two_more)
-            self._traces = np.pad(self._traces, two_more)
+            self._memory = np.pad(self._memory, ((0, 0), *two_more))
             self._rows = np.pad(self._rows, two_more)
             if self._levels is not None:
                 self._levels = np.pad(self._levels, two_more, constant_values=1)
@@ -194,28 +198,28 @@ class TemporalDifference(SizedAgent):
             self._cut_from, self._step_began = self._step_began, now - self._step_ticks
             self._run(1)
         else:
-            changed = self._rows[:, 1] != self._following[self._rows[:, 0]]
+            following = self._ladder[_FOLLOWING]
+            changed = self._rows[:, 1] != following[self._rows[:, 0]]
             self._rows[changed, 0] = self._rows[changed, 1]
-            self._rows[:, 1] = self._following[self._rows[:, 0]]
+            self._rows[:, 1] = following[self._rows[:, 0]]
             if self._levels is not None:
                 self._levels[:, 0] = self._levels[:, 1]
             self._run(0)
 
-    def _run(self, steps: int, alarms: bool = False) -> int:
+    def _run(self, steps: int, spans: Floats = _NONE) -> int:
         if steps > self._steps_left:
             raise ValueError(f"this passes the limit of {_LIFETIME_STEPS:,} steps. Raise `step`")
         alpha = self.alpha if self.learning else 0.0
-        tap, errors = self._tap if steps else None, _NO_ERRORS
+        tap, errors = self._tap if steps else None, _NONE
         if tap:
             began, ticks = self._step_began, self._step_ticks
             errors = tap.plan(max(began, self._cut_from), began + ticks, ticks, steps)
             if not np.isnan(errors).all():
                 self._ceiling = _CLAMPED_CEILING
         steps, self._prediction, error, changing = _steps(
-            self._weights, self._traces, self._rows, self._basis, self._following, self._extent,
-            steps, self._rewards, alpha, self.gamma, self.trace_decay, self._ceiling,
-            alarms, self._spans, self._step_began, self._step_ticks, self.gain, self._levels,
-            errors,
+            self._memory, self._rows, self._basis, self._ladder, steps, self._rewards, alpha,
+            self.gamma, self.trace_decay, self._ceiling, spans, self._step_began, self._step_ticks,
+            self.gain, self._levels, errors,
         )  # fmt: skip
         if not abs(self._prediction) <= self._ceiling:
             cause = f"the prediction reached {self._prediction:.4g}, which no rewards justify"
@@ -239,10 +243,8 @@ def _timed(feature: str, scene: Scene) -> bool:
 
 
 @lru_cache(maxsize=4)
-def _basis(
-    on: int, off: int, bumps: int, width: float, fade: float
-) -> tuple[Floats, Integers, Integers]:
-    """The rows of features, the row that follows each, and where each one's features end."""
+def _basis(on: int, off: int, bumps: int, width: float, fade: float) -> tuple[Floats, Integers]:
+    """The rows of features, and a ladder: the row that follows each, and where its features end."""
     ages = max(on, off)
     if bumps:
         height = fade ** np.arange(ages)[:, None]
@@ -257,24 +259,21 @@ def _basis(
     for lasting in (_SILENT, _CONSTANT, _ONSET + on - 1):
         following[lasting] = lasting
     ends = np.full(ages, bumps) if bumps else np.arange(1, ages + 1)
-    return basis, following, np.concatenate([[0, 1], ends[:on], ends[:off]])
+    return basis, np.array([following, np.concatenate([[0, 1], ends[:on], ends[:off]])])
 
 
 @compiled(fastmath={"reassoc", "contract"})
 def _steps(
-    weights: Floats,
-    traces: Floats,
+    memory: Floats,
     rows: Integers,
     basis: Floats,
-    following: Integers,
-    extent: Integers,
+    ladder: Integers,
     steps: int,
     reward: float,
     alpha: float,
     gamma: float,
     trace_decay: float,
     ceiling: float,
-    alarms: bool,
     spans: Floats,
     tick: int,
     step: int,
@@ -284,10 +283,12 @@ def _steps(
 ) -> tuple[int, float, float, bool]:
     """Take steps, the first with `reward`. Returns their count, V, delta, and if features move.
 
-    For `alarms`, `spans` gets the start, end and rate that follow each step, and steps end early
+    If there are `spans`, they get the start, end and rate that follow each step, and steps end
     once features rest or the prediction passes the ceiling. The first step began at `tick`.
     If there are `errors`, a NaN is filled in with its step's delta, and any other takes its place.
     """
+    weights, traces = memory[_WEIGHTS], memory[_TRACES]
+    following, extent = ladder[_FOLLOWING], ladder[_EXTENT]
     channels, features = weights.shape
     taken, error = 0, 0.0
     while True:
@@ -295,6 +296,8 @@ def _steps(
             error, reward = reward, 0.0
             for c in range(channels):
                 now, after = rows[c, 0], rows[c, 1]
+                if now == after == _SILENT:
+                    continue
                 x, x_next = (1.0, 1.0) if levels is None else (levels[c, 0], levels[c, 1])
                 # A cue's whole row is summed, as a shorter sum would round differently.
                 for f in range(features if max(now, after) >= _ONSET else extent[max(now, after)]):
@@ -308,18 +311,20 @@ def _steps(
             for c in range(channels):
                 now = rows[c, 0]
                 x = 1.0 if levels is None else levels[c, 0]
-                rows[c, 2] = max(rows[c, 2], extent[now])
+                if now != _SILENT:
+                    rows[c, 2] = max(rows[c, 2], extent[now])
                 for f in range(rows[c, 2]):
                     # Tiny traces become 0, as subnormal numbers are a hundred times slower.
                     faded = gamma * trace_decay * traces[c, f] if traces[c, f] > 1e-100 else 0.0
                     traces[c, f] = max(faded, x * basis[now, f])
                     weights[c, f] += alpha * error * traces[c, f]
-                rows[c, 0] = rows[c, 1]
-                rows[c, 1] = following[rows[c, 0]]
+                if now != _SILENT or rows[c, 1] != _SILENT:
+                    rows[c, 0] = rows[c, 1]
+                    rows[c, 1] = following[rows[c, 0]]
                 if levels is not None:
                     levels[c, 0] = levels[c, 1]
             taken += 1
-        if taken < steps and not alarms:
+        if taken < steps and not len(spans):
             continue
         prediction, changing = 0.0, False
         for c in range(channels):

@@ -176,7 +176,7 @@ def test_sop_learns_as_nitkas_code_does():
     )
     for moment in sop_moments(agent, ("A",)):
         if moment > 1:
-            (a1_us, a2_us, _), (a1, a2, _) = agent._nodes
+            (a1_us, a2_us), (a1, a2) = agent._nodes[:, :2]
             found = [a1, a2, a1_us, a2_us, agent.state()["value"]["A"]]
             assert found == close(rows.loc[moment].tolist())
 

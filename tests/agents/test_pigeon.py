@@ -3,6 +3,7 @@ import math
 import pytest
 
 import intertrial
+from intertrial.agents.theories.ret import RateEstimation
 from support import autoshaping_until, shared, simulate
 
 
@@ -135,3 +136,22 @@ def test_each_parameter_moves_its_measure_the_way_the_equations_say(parameter, v
         intertrial.sweep("autoshaping", {f"agent.{parameter}": values}, subjects=8, seed=1), measure
     )
     assert 2 * sooner < later
+
+
+@pytest.mark.parametrize("compounds", [["A", "AB"], ["C", "AB"], ["A", "B", "AB"], ["AB", "BC"]])
+def test_ret_pecks_as_it_does_when_every_rate_comes_from_least_squares(compounds):
+    class Solving(RateEstimation):
+        def _apportion_quickly(self):
+            return self._apportion(), 0.0
+
+    trials = [
+        {"cues": list(cues), "duration": "8 s", "reward": {"p": 0.7}, "count": 20}
+        for cues in compounds
+    ]
+    protocol = {"phases": [{"iti": "48 s", "order": "shuffled", "trials": trials}]}
+    quick, solved = (
+        intertrial.run(protocol, agent={"model": model, "beta": 40}, subjects=2, seed=1, jobs=1)
+        for model in (RateEstimation, Solving)
+    )
+    assert 0.2 < (quick.trials.responses > 0).mean() < 0.9
+    assert quick.trials.responses.tolist() == solved.trials.responses.tolist()
