@@ -61,7 +61,11 @@ class _Loop(Deferred):
 
 def compiled(**options: Any) -> Callable[[Function], Function]:
     """numba's `njit`, cached on disk where there is a folder to write to."""
-    return lambda function: cast("Function", _Loop(function, options))
+
+    def decorate(function: Function) -> Function:
+        return cast("Function", _Loop(function, options))
+
+    return decorate
 
 
 def _dispatcher(function: Callable[..., Any], options: dict[str, Any]) -> Any:
