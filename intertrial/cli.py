@@ -18,7 +18,7 @@ from intertrial.protocols.errors import InputError
 from intertrial.sim.errors import RunError
 
 _BAD_INPUT, _FAILED, _INTERRUPTED = 2, 1, 130
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+_OBJECTS_BETWEEN_COLLECTIONS = 5_000  # With more, finished subjects would pile up in memory.
 _LAST_WINS = ("out", "jobs", "format", "scheduler")  # They change no number.
 
 
