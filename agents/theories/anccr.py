@@ -130,12 +130,14 @@ class ANCCR(SizedAgent):
     def _event(self, kind: int, magnitude: float, beta: float) -> None:
         if kind == _REWARD or not self._rewards:
             self._rescale(self._lived / _TICKS / (self._rewards + 1))
-        rule = self.alpha, self.alpha_reward, self.w, self.threshold, self._rarest()
-        dopamine = _occur(self._types, self._pairs, kind, magnitude, rule)
+        types, pairs, threshold = self._types, self._pairs, self.threshold
+        dopamine = _occur(
+            types, pairs, kind, magnitude, self.alpha, self.w, threshold, self._rarest()
+        )
         if not abs(dopamine) < _RUNAWAY:
             raise Diverged("events that cause one another make dopamine diverge. Raise `threshold`")
         self.dopamine, self._probed = float(self.emit(dopamine)), False
-        _learn(self._types, self._pairs, kind, magnitude, self.dopamine, beta, rule)
+        _learn(types, pairs, kind, magnitude, self.dopamine, beta, self.alpha_reward, threshold)
 
     def _rescale(self, interval: float) -> None:
         """Follow the mean interval between rewards so far."""
@@ -153,9 +155,8 @@ class ANCCR(SizedAgent):
         return _contingencies(self._types, self._pairs, cue, _REWARD, self.w, self._rarest())
 
     def _value(self, cue: str) -> float:
-        if cue not in self._numbers:
+        if (number := self._numbers.get(cue)) is None:
             return 0.0
-        number = self._numbers[cue]
         return self._contingencies(number)[0] * self._pairs.item(_MAGNITUDE, number, _REWARD)
 
     def _add(self, cue: str) -> None:
@@ -178,10 +179,11 @@ def _pass_time(
         log_ratio = np.log(smaller / larger)
         series = math.expm1(samples * log_ratio) / math.expm1(log_ratio)
     gained = rate * math.exp(-wait) * larger ** max(samples - 1, 0) * series
+    kept_by_all, left = kept**samples, math.exp(-elapsed)
     for i in range(types.shape[1]):
-        types[_BASELINE, i] = types[_BASELINE, i] * kept**samples + gained * types[_TRACE, i]
-        types[_TRACE, i] *= math.exp(-elapsed)
-        types[_RECENCY, i] *= math.exp(-elapsed)
+        types[_BASELINE, i] = types[_BASELINE, i] * kept_by_all + gained * types[_TRACE, i]
+        types[_TRACE, i] *= left
+        types[_RECENCY, i] *= left
 
 
 @compiled(inline="always")
@@ -203,10 +205,12 @@ def _occur(
     pairs: Floats,
     j: int,
     magnitude: float,
-    rule: tuple[float, float, float, float, float],
+    alpha: float,
+    w: float,
+    threshold: float,
+    rarest: float,
 ) -> float:
     """An event of type j. Returns its dopamine."""
-    alpha, _, w, threshold, rarest = rule
     count = types.shape[1]
     j %= count
     memory, magnitudes, adjusted = pairs[_MEMORY], pairs[_MAGNITUDE], pairs[_ADJUSTED]
@@ -240,10 +244,10 @@ def _learn(
     magnitude: float,
     dopamine: float,
     beta: float,
-    rule: tuple[float, float, float, float, float],
+    alpha_reward: float,
+    threshold: float,
 ) -> None:
     """What the dopamine at an event of type j teaches."""
-    _, alpha_reward, _, threshold, _ = rule
     count, magnitudes, net = types.shape[1], pairs[_MAGNITUDE], pairs[_NET]
     j %= count
     types[_DOPAMINE, j] = dopamine

@@ -216,7 +216,8 @@ class BeliefTD(SizedAgent):
         now = round(self.now * _TICKS)
         if now == self._step_began:
             return
-        self._catch_up()
+        if now - self._step_began > self._step_ticks:
+            self._catch_up()
         self._credited = {}
         self._error = self._foreseen = self._owed = 0.0
         rate = self._learning_rate()
@@ -334,10 +335,11 @@ def _silent_steps(
     `places` has each running chain's state, and its last.
     If there are `errors`, a NaN is filled in with its step's error, and any other takes its place.
     """
+    in_wait, in_ready = weights[wait], weights[wait + 1]  # Held here, they are updated faster.
     for step in range(steps):
         new = after_silence(belief, hazard[min(silences + step, len(hazard) - 1)], exits)
-        error = weights[wait] * (gamma * new[WAIT] - belief[WAIT])
-        error += weights[wait + 1] * (gamma * new[READY] - belief[READY])
+        error = in_wait * (gamma * new[WAIT] - belief[WAIT])
+        error += in_ready * (gamma * new[READY] - belief[READY])
         for chain in range(len(places)):
             state, following = places[chain, 0], min(places[chain, 0] + 1, places[chain, 1])
             error += gamma * new[PENDING] * weights[following] - belief[PENDING] * weights[state]
@@ -347,13 +349,15 @@ def _silent_steps(
             error = errors[step]
         change = rate * error if abs(error) > TINY else 0.0
         if learning:
-            for state, share in ((wait, belief[WAIT]), (wait + 1, belief[READY])):
-                weights[state] += change * share
-                dwell[state] += share
+            in_wait += change * belief[WAIT]
+            in_ready += change * belief[READY]
+            dwell[wait] += belief[WAIT]
+            dwell[wait + 1] += belief[READY]
             for chain in range(len(places)):
                 weights[places[chain, 0]] += change * belief[PENDING]
                 dwell[places[chain, 0]] += belief[PENDING]
         for chain in range(len(places)):
             places[chain, 0] = min(places[chain, 0] + 1, places[chain, 1])
         belief = new
+    weights[wait], weights[wait + 1] = in_wait, in_ready
     return belief

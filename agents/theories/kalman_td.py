@@ -61,6 +61,7 @@ class KalmanTD(SteppingAgent):
         centres = np.arange(1, bumps + 1) / self.microstimuli
         self._bumps = height * np.exp(-0.5 * ((height - centres) / self.width) ** 2)
         self._channels: dict[str, int] = {}
+        self._changes: dict[tuple[Scene, Scene], dict[int, int]] = {}
         self._ages = np.zeros((0, 5), np.int64)
         self._slots = np.zeros((0, max(ages, bumps)), np.int64)  # by channel and feature
         self._weights = np.zeros(1)
@@ -87,21 +88,24 @@ class KalmanTD(SteppingAgent):
         return {"value": values, "variance": variances}
 
     def _change(self, scene: Scene) -> None:
-        old, changes = self._scene, {}
-        for stimulus in scene.stimuli:
-            if stimulus not in old.stimuli:
-                changes[self._channel(stimulus, scene)] = 0
-        for stimulus in old.stimuli:
-            if stimulus not in scene.stimuli:
-                changes[self._channels[stimulus]] = _SILENT
-                if stimulus in old.cues and self.memory and not scene.away:
-                    changes[self._channels[stimulus] + 1] = 0
+        pair = self._scene, scene
+        if (changes := self._changes.get(pair)) is None:
+            changes = self._changes[pair] = self._next_ages(*pair)
         for channel, age in changes.items():
             self._ages[channel, _NEXT] = age
         if not self._end_step(bool(self._rewards)):
             for channel in changes:
                 _grow_older(self._ages, channel)
             self._predict()
+
+    def _next_ages(self, old: Scene, new: Scene) -> dict[int, int]:
+        ages = {self._channel(s, new): 0 for s in new.stimuli if s not in old.stimuli}
+        for stimulus in old.stimuli:
+            if stimulus not in new.stimuli:
+                ages[self._channels[stimulus]] = _SILENT
+                if stimulus in old.cues and self.memory and not new.away:
+                    ages[self._channels[stimulus] + 1] = 0
+        return ages
 
     def _interrupt(self) -> None:
         self._catch_up()

@@ -49,10 +49,15 @@ class Expectation(NamedTuple):
 
 def expectations(spans: Floats) -> list[Expectation]:
     """One for each response. A row of `spans` has a start, an end, and each response's rate."""
-    ticks = np.concatenate([[0], spans[:, :2].ravel()])
-    counts = (spans[:, 1:2] - spans[:, :1]) / SECOND * spans[:, 2:]
-    totals = np.vstack([np.zeros(counts.shape[1]), counts.cumsum(axis=0)]).repeat(2, axis=0)[:-1]
-    return [Expectation(ticks, so_far) for so_far in totals.T]
+    ticks, each = np.zeros(2 * len(spans) + 1), []
+    ticks[1::2], ticks[2::2] = spans[:, 0], spans[:, 1]
+    seconds = (spans[:, 1] - spans[:, 0]) / SECOND
+    for rates in spans[:, 2:].T:
+        so_far = np.zeros(len(ticks))
+        so_far[2::2] = totals = (seconds * rates).cumsum()
+        so_far[3::2] = totals[:-1]
+        each.append(Expectation(ticks, so_far))
+    return each
 
 
 def together(each: Sequence[Expectation]) -> Expectation:
