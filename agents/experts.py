@@ -9,7 +9,7 @@ from intertrial.agents.pigeon import Pigeon
 
 USUAL_HOPPER_REWARDS = 30  # after which the slope of Eq. 8 is pi0
 _HOPPER_EXPONENT = 0.28  # ours: spans the paper's Figure 6A
-_LARGEST_EXPONENT = 500  # keeps a reliability finite
+_LARGEST_EXPONENT = 500.0  # keeps a reliability finite
 
 
 class Expert:
@@ -48,16 +48,16 @@ class KalmanExpert(Expert):
         mean = self.mean
         if mean:
             uncertainty = self.drift + self.variance / (mean * mean)
-            self.learning_rate = alpha = uncertainty / (1 + uncertainty)  # Eq. 19
-            self.variance = uncertainty * mean * mean * (1 - alpha)  # Eq. 18
+            self.learning_rate = alpha = uncertainty / (1.0 + uncertainty)  # Eq. 19
+            self.variance = uncertainty * mean * mean * (1.0 - alpha)  # Eq. 18
             self.mean = mean + alpha * (self.wait - mean)  # Eq. 17
         else:  # A prior in seconds would break time-scale invariance.
             self.mean, self.variance = self.wait, self.wait**2
-        self.stored_rate = 1 / self.mean
+        self.stored_rate = 1.0 / self.mean
 
     def rate(self) -> float:
-        if self.wait > self.mean > 0:
-            return 1 / (self.mean + (self.wait - self.mean) / self.eta)  # Eq. 22
+        if self.wait > self.mean > 0.0:
+            return 1.0 / (self.mean + (self.wait - self.mean) / self.eta)  # Eq. 22
         return self.stored_rate
 
 
@@ -89,7 +89,7 @@ class CompetingExperts(Pigeon):
         if omitted > self.eta:  # Ours: a long unrewarded stay returns a context toward naive.
             context.standing *= math.exp(1 - omitted / self.eta)
         if not scene.cues:
-            context.standing += 1
+            context.standing += 1.0
         for expert in present:
             if expert.wait or expert.stored_rate:  # A first interval of 0 s gives no rate.
                 expert.observe()
@@ -100,8 +100,10 @@ class CompetingExperts(Pigeon):
                     expert.slope = self.pi0 * novelty**_HOPPER_EXPONENT
                 expert.rewards += 1
                 # The odds of tanh(pi0 n), so that Eq. 7 gives Eq. 8 for a single cue.
-                exponent = 2 * expert.slope * expert.rewards
-                expert.reliability = math.expm1(min(exponent, _LARGEST_EXPONENT)) / 2
+                exponent = 2.0 * expert.slope * expert.rewards
+                if exponent > _LARGEST_EXPONENT:
+                    exponent = _LARGEST_EXPONENT
+                expert.reliability = math.expm1(exponent) / 2.0
 
     def rate(self, scene: Scene) -> float:
         if not scene.cues:

@@ -12,22 +12,22 @@ class Pigeon(Agent):
     time_scale_invariant = True
 
     def _set_up(self) -> None:
+        self._cues: tuple[str, ...] = ()
         self._onsets: dict[str, float] = {}
         self._showings: dict[str, int] = {}
         self._mean_length: dict[str, float] = {}
 
     def sense(self, scene: Scene) -> None:
-        onsets = self._onsets
-        if onsets:
-            for cue in tuple(onsets):
-                if cue not in scene.cues:
-                    length = self.now - onsets.pop(cue)
-                    if length and self.learning:
-                        count = self._showings[cue] = self._showings.get(cue, 0) + 1
-                        mean = self._mean_length.get(cue, length)
-                        self._mean_length[cue] = mean + (length - mean) / count
-        for cue in scene.cues:
-            onsets.setdefault(cue, self.now)
+        onsets, earlier, cues = self._onsets, self._cues, scene.cues
+        self._cues = cues
+        for cue in earlier:
+            if cue not in cues and (length := self.now - onsets[cue]) and self.learning:
+                count = self._showings[cue] = self._showings.get(cue, 0) + 1
+                mean = self._mean_length.get(cue, length)
+                self._mean_length[cue] = mean + (length - mean) / count
+        for cue in cues:
+            if cue not in earlier:
+                onsets[cue] = self.now
 
     def _length(self, cue: str) -> float:
         """The cue's usual length, or during its first showing its length so far."""

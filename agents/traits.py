@@ -10,6 +10,7 @@ from intertrial.agents.base import Agent
 from intertrial.agents.learner import Learner
 from intertrial.agents.listening import Decision, ListeningAgent
 from intertrial.agents.members import mistakes_in
+from intertrial.agents.sized import SizedAgent
 from intertrial.arrays import Floats, Integers, Mask
 
 # From an agent, the options chosen, their rewards and those on offer, to each trial's rates.
@@ -31,6 +32,7 @@ class Traits:
     only_notes_responses: bool = False  # One leaves its rates as they were, and it has no `expose`.
     meets_all_outcomes: bool = False  # Any other theory is Pavlovian, and kept in copies.
     reads_outcomes: bool = False  # Its `on_outcome` may use more than an outcome's worth.
+    reads_only_sizes: bool = False  # For an outcome of size 1, `on_outcome` is just `reward`.
     tells_outcomes_apart: bool = False
     values_add: bool = True  # A compound's value is the sum of its elements'.
     is_control: bool = False  # It learns no association, so a design should fail it.
@@ -72,6 +74,7 @@ def _traits(model: type[Learner]) -> Traits:
         acts="on_response" in hooks or ("response_rates" in hooks and not model._rate_suffices),
         meets_all_outcomes=model._links_outcomes(),
         reads_outcomes=reads_outcomes,
+        reads_only_sizes=on_outcome_owner is SizedAgent and built_in,
         tells_outcomes_apart=reads_outcomes or model._ignores_outcomes,
         values_add=model._values_add,
         is_control=model._is_control and built_in,

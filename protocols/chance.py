@@ -52,7 +52,7 @@ def _is_fixed_phase(phase: ConditioningPhase) -> bool:
     return (
         (phase.order == "sequential" or len(phase.trials) < 2)
         and not (phase.until and phase.until.criterion)
-        and _are_fixed(phase.lead_out, phase.background and phase.background.every)
+        and _are_fixed(phase.lead_out, phase.background.every if phase.background else None)
         and all(map(_is_fixed_trial, phase.trials))
     )
 

@@ -44,6 +44,7 @@ class Chamber(Apparatus):
         "_disturbance",
         "_options",
         "_outcomes",
+        "_reads_only_sizes",
         "_reads_outcomes",
         "_run_alarms",
         "_scene",
@@ -104,6 +105,7 @@ class Chamber(Apparatus):
         self._values = dict(equipment.values)
         self._outcomes: dict[Prize, Outcome] = {}
         self._reads_outcomes = "on_outcome" in traits(type(agent)).hooks
+        self._reads_only_sizes = traits(type(agent)).reads_only_sizes
         self._signal = ""
         self._agent_time = 0
         self._disturbance: simpy.Event | None = None
@@ -234,7 +236,7 @@ class Chamber(Apparatus):
                 self._new_outcome(prize) if self._reads_outcomes else None, self.now
             )
         if self.agent.learning:
-            if self._reads_outcomes:
+            if self._reads_outcomes and not (self._reads_only_sizes and prize.size == 1):
                 given = self._outcomes.get(prize) or self._new_outcome(prize)
                 self.agent.on_outcome(self._scene, given)
             else:
