@@ -1,7 +1,6 @@
 """What a trial-level theory takes to be present in a scene."""
 
-from collections.abc import Callable, Mapping
-from functools import cache, lru_cache
+from collections.abc import Mapping
 from typing import Self
 
 from intertrial.agents.base import Scene
@@ -56,14 +55,16 @@ def joined(earlier: Pattern, later: Pattern) -> Pattern:
     return Graded(levels, tuple(dict.fromkeys(placed)))
 
 
-@cache
-def pattern_finder(configural: bool, graded: bool) -> Callable[[Scene], Pattern]:
-    @lru_cache(maxsize=2048)
-    def pattern_in(scene: Scene) -> Pattern:
-        compound = (compound_name(scene.cues),) if configural and len(scene.cues) > 1 else ()
-        if graded and is_graded(scene):
-            placed = tuple(name for name in scene.stimuli if name not in scene.features)
-            return Graded({**scene.features, **dict.fromkeys(compound, 1.0)}, placed)
-        return scene.stimuli + compound
+class Patterns(dict[Scene, Pattern]):
+    """The pattern in each scene, worked out when it is first looked up."""
 
-    return pattern_in
+    def __init__(self, configural: bool, graded: bool) -> None:
+        self._configural, self._graded = configural, graded
+
+    def __missing__(self, scene: Scene) -> Pattern:
+        compound = (compound_name(scene.cues),) if self._configural and len(scene.cues) > 1 else ()
+        self[scene] = scene.stimuli + compound
+        if self._graded and is_graded(scene):
+            placed = tuple(name for name in scene.stimuli if name not in scene.features)
+            self[scene] = Graded({**scene.features, **dict.fromkeys(compound, 1.0)}, placed)
+        return self[scene]

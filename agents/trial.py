@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 
 from intertrial.agents.base import Scene
 from intertrial.agents.learner import State, parameter
-from intertrial.agents.patterns import Graded, joined, pattern_finder
+from intertrial.agents.patterns import Graded, Patterns, joined
 from intertrial.agents.sized import SizedAgent
 
 _TICKS = 1_000_000  # a second; whole numbers keep the cuts in a gap from drifting
@@ -64,8 +64,8 @@ class TrialAgent(SizedAgent):
         return total
 
     def rate(self, scene: Scene) -> float:
-        prediction = self.prediction(self.__pattern_in(scene))
-        return 0.0 if prediction < 0 else self.gain * prediction  # NaN must reach the engine
+        prediction = self.prediction(self.__patterns[scene])
+        return 0.0 if prediction < 0.0 else self.gain * prediction  # NaN must reach the engine
 
     def state(self) -> State:
         return {"value": self.value}
@@ -79,7 +79,7 @@ class TrialAgent(SizedAgent):
             self.__time_gap_trial()
 
     def expose(self, scene: Scene, seconds: float) -> None:
-        stimuli = self.__pattern_in(scene)
+        stimuli = self.__patterns[scene]
         if not self.__present:
             self.__present, self.__in_trial = stimuli, bool(scene.cues)
             self.__began = self.now - seconds
@@ -95,7 +95,7 @@ class TrialAgent(SizedAgent):
 
     def reward(self, scene: Scene) -> None:
         if scene.stimuli:
-            if self.__present is not self.__pattern_in(scene):
+            if self.__present is not self.__patterns[scene]:
                 TrialAgent.expose(self, scene, 0)
             self.__rewards += self._reward_size
             if not scene.cues:
@@ -113,7 +113,7 @@ class TrialAgent(SizedAgent):
         self.__rewards = self.__waited = self.__gap_trials = 0
         self._context_names: set[str | None] = set()
         self._trial_rules = {name: getattr(self, name) for name in RULES}
-        self.__pattern_in = pattern_finder(bool(self.configural), self.__graded)
+        self.__patterns = Patterns(bool(self.configural), self.__graded)
         self.__gap_ticks = round((self.gap_trial or 0) * _TICKS)
         # The alarm lets responding follow each cut, unless the theory has its own use for it.
         self.__wakes = bool(self.__gap_ticks) and type(self).wake is TrialAgent.wake
@@ -126,7 +126,8 @@ class TrialAgent(SizedAgent):
     def _interrupt(self) -> None:
         if self.__present:
             self.learn(self.__present, self.__rewards)
-            self.__present, self.__rewards, self.__waited = (), 0, 0
+            self.__present = ()
+            self.__rewards = self.__waited = 0
         if self.__wakes:
             self.__time_gap_trial()
 

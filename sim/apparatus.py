@@ -87,9 +87,11 @@ class Apparatus:
 
     def _alarm_tick(self) -> float:
         alarm = self.agent.alarm
+        if type(alarm) is float and math.isfinite(alarm):
+            return (alarm * SECOND).__round__()  # `round` itself takes twice as long.
         if alarm == math.inf:
             return alarm
-        if not (type(alarm) is float or isinstance(alarm, Real)) or not math.isfinite(alarm):
+        if not isinstance(alarm, Real) or not math.isfinite(alarm):
             raise ValueError(f"`alarm` is {alarm!r}. Set it to a time in seconds, or to math.inf")
         return round(alarm * SECOND)
 

@@ -165,6 +165,7 @@ class Sessions(Procedure):
         chamber, phase = self._chamber, self._design.conditioning[index]
         log, uniform = self.log.flat, self._uniforms(f"schedule {index}")
         now, wait, passes = chamber.now, chamber.env.timeout, chamber.env.passes
+        marks_trials = chamber.marks_trials or bool(phase.background)
         for trial, gap in zip(self._order(index, stopping), self._gaps(phase, uniform)):  # noqa: B905
             while now + gap >= stopping.deadline:  # A schedule's reward may yet put it off.
                 if now >= stopping.deadline:
@@ -177,7 +178,8 @@ class Sessions(Procedure):
                 yield wait(gap)
 
             onset, rewards_before = now + gap, chamber.rewards
-            chamber.start_trial(trial.name, trial.probe)
+            if marks_trials or trial.probe:
+                chamber.start_trial(trial.name, trial.probe)
             if trial.plain:
                 chamber.show(trial.cues)
                 if not passes(duration := next(trial.durations) or 1):
@@ -191,7 +193,9 @@ class Sessions(Procedure):
                 yield from trial.unfold(onset)
                 now, given = chamber.now, trial.given
             chamber.show(())
-            chamber.end_trial(trial.name)
+            chamber.trials += 1
+            if marks_trials:
+                chamber.end_trial(trial.name)
             if trial.probe:
                 chamber.set_learning(not phase.probe)
 

@@ -21,7 +21,9 @@ class RescorlaWagner(SalienceAgent):
     _takes_arrays = True  # A fit may give each parameter as an array, to try many values at once.
 
     def learn(self, present: tuple[str, ...], reward: float) -> None:
-        beta = self.beta if reward or self.beta_off is None else self.beta_off
+        beta = self.beta if reward else self.beta_off
+        if beta is None:
+            beta = self.beta
         error, total = reward - self.prediction(present), 0.0
         if self._tap:  # The call would slow a run that does not ask.
             error = self.emit(error)

@@ -84,7 +84,7 @@ class TemporalDifference(SizedAgent):
         self._plain = (theory.wake, theory.rate, theory.expose) == _OWN_HOOKS
 
     def sense(self, scene: Scene) -> None:
-        self._catch_up()
+        now = self._catch_up()
         pair = self._scene, scene
         rows, levels = self._changes.get(pair) or self._changes.setdefault(
             pair, self._change(*pair)
@@ -97,7 +97,7 @@ class TemporalDifference(SizedAgent):
         if self.learning:
             self._learned |= scene.features
         self._scene = scene
-        self._cut_step_short()
+        self._cut_step_short(now)
 
     def reward(self, scene: Scene) -> None:
         self._catch_up()
@@ -144,10 +144,10 @@ class TemporalDifference(SizedAgent):
         return self._spans[: 3 * taken - 3]
 
     def _interrupt(self) -> None:
-        self._catch_up()
+        now = self._catch_up()
         if self._rewards:
-            self._cut_step_short()
-        self._step_began = round(self.now * _TICKS)
+            self._cut_step_short(now)
+        self._step_began = now
         self._memory[_TRACES] = 0
         self._rows[1::2, :2] = _SILENT
         self._run(0)
@@ -176,24 +176,26 @@ class TemporalDifference(SizedAgent):
         if stimulus not in self._channels:
             self._channels[stimulus] = len(self._rows)
             self._first_row[stimulus] = first_row
-            two_more = (0, 2), (0, 0)
-            self._memory = np.pad(self._memory, ((0, 0), *two_more))
-            self._rows = np.pad(self._rows, two_more)
+            self._memory = np.concatenate([self._memory, np.zeros((2, 2, self._basis.shape[1]))], 1)
+            self._rows = np.concatenate([self._rows, np.zeros((2, 3), np.int64)])
             if self._levels is not None:
-                self._levels = np.pad(self._levels, two_more, constant_values=1)
+                self._levels = np.concatenate([self._levels, np.ones((2, 2))])
         return self._channels[stimulus]
 
-    def _catch_up(self) -> None:
-        """Run the steps that ended before now. One that ends now awaits this instant's events."""
+    def _catch_up(self) -> int:
+        """Run the steps that ended before now, and return now in ticks.
+
+        One that ends now awaits this instant's events.
+        """
         now = round(self.now * _TICKS)
         if self._scene is AWAY:
             self._step_began = now
         elif now - self._step_began > self._step_ticks:
             self._run((now - self._step_began - 1) // self._step_ticks)
+        return now
 
-    def _cut_step_short(self) -> None:
+    def _cut_step_short(self, now: int) -> None:
         """Start a step now, so that steps stay locked to onsets and offsets."""
-        now = round(self.now * _TICKS)
         if now > self._step_began or self._rewards:
             self._cut_from, self._step_began = self._step_began, now - self._step_ticks
             self._run(1)

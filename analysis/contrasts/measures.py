@@ -288,6 +288,8 @@ def _look_up(name: str, side: Side, tables: Schema) -> ContrastMeasure:
         exists |= measure.table == "signals" and "blocks" not in tables  # It needs no log.
         return exists and not (side.cue and measure.also_a_state)
 
+    if (usual := MEASURES.get(name)) and offered(usual) and not (side.cue or side.response):
+        return usual  # Each side of each subject comes here.
     entries = {key: measure for key, measure in MEASURES.items() if offered(measure)}
     table_with = {
         key: table

@@ -40,8 +40,9 @@ class Duration:
 
     def _random(self, uniform: Uniform) -> Iterator[int]:
         low, span = self.shortest, self.longest - self.shortest
-        while self.kind == "uniform":
-            yield low + round(span * uniform())
+        if self.kind == "uniform":
+            while True:
+                yield low + (span * uniform()).__round__()  # `round` takes twice as long.
         while self.kind == "choice":
             yield self.values[int(len(self.values) * uniform())]
         while self.kind == "fleshler_hoffman":

@@ -116,6 +116,11 @@ class Chamber(Apparatus):
         """Counts the times that the subject has come in. None while it is away."""
         return None if self._scene is AWAY else len(self.entries)
 
+    @property
+    def marks_trials(self) -> bool:
+        """Whether anything here notes where each trial starts and ends."""
+        return self.events is not None or self.states is not None
+
     def open(self) -> None:
         """Start any process of the chamber's own."""
 
@@ -183,7 +188,6 @@ class Chamber(Apparatus):
             self.log(Kind.TRIAL_START, name)
 
     def end_trial(self, name: str) -> None:
-        self.trials += 1
         if self.events is not None:
             self.log(Kind.TRIAL_END, name)
         if self.states is not None:
@@ -295,7 +299,7 @@ class Chamber(Apparatus):
             # Alarms ring here, as a theory that wakes twice a second would flood SimPy's queue.
             if agent.alarm != _INFINITY:
                 if (due := self._alarm_tick()) <= start:
-                    start = self._wake(start)
+                    start = self._wake(start, due)
                     continue
                 end = int(due) if due < now else now
             if scene is AWAY:
@@ -315,9 +319,9 @@ class Chamber(Apparatus):
                 return
             start, end = end, now
 
-    def _wake(self, tick: int) -> int:
+    def _wake(self, tick: int, due: float) -> int:
         """Ring the alarm that is due, and the next ones too if the agent can run them at once."""
-        if self._run_alarms is None or self._scene is AWAY or self._alarm_tick() < tick:
+        if self._run_alarms is None or self._scene is AWAY or due < tick:
             self._ring_alarm()
             return tick
         spans = self._run_alarms(self.agent, self._scene, self._agent_time)

@@ -64,6 +64,10 @@ class LiveChamber(Chamber):
         if tracer:
             tracer.rate = lambda scene: self._traced_rates(self.rates(scene))
 
+    @property
+    def marks_trials(self) -> bool:
+        return True
+
     def open(self) -> None:
         self.spawn(self._behave())
 

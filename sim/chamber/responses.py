@@ -5,10 +5,11 @@ So the responses are the same whether they are counted as they happen or drawn a
 """
 
 import math
+import struct
 from array import array
 from bisect import bisect_right
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -67,11 +68,16 @@ class Responses:
         marks = marks[: marks.searchsorted(edges[-1], "right")]
         # Each mark's span, by whichever way takes fewer searches.
         if len(marks) < len(edges):
-            span = edges[1:].searchsorted(marks)
+            of_marks = partial(np.take, indices=edges[1:].searchsorted(marks))
         else:
-            span = np.arange(len(rate)).repeat(np.diff(marks.searchsorted(edges, "right")))
-        waits = np.maximum(np.ceil((marks - edges[span]) * SECOND / rate[span]), 1)
-        return np.asarray(np.minimum(start[span] + waits, end[span]), np.int64)
+            passed = marks.searchsorted(edges, "right")
+            of_marks = partial(np.ndarray.repeat, repeats=passed[1:] - passed[:-1])
+        ticks = marks - of_marks(edges[:-1])  # In place from here, as there may be millions.
+        ticks *= SECOND
+        ticks /= of_marks(rate)
+        np.maximum(np.ceil(ticks, out=ticks), 1, out=ticks)
+        ticks += of_marks(start)
+        return np.minimum(ticks, of_marks(end), out=ticks).astype(np.int64)
 
     def times_at(self, gain: float) -> Integers:
         """The responses that the same rates and random numbers give at another gain."""
@@ -85,7 +91,7 @@ class Responses:
     def _store(self) -> "array[float]":
         """Every span so far."""
         if self.spans:
-            self._stored.fromlist(self.spans)
+            self._stored.frombytes(struct.pack(f"{len(self.spans)}d", *self.spans))
             self.spans.clear()
         return self._stored
 
@@ -108,13 +114,16 @@ class Responses:
             raise ValueError(f"{cause} {limits.RESPONSES:,} responses a subject")
         while (last := self._marks[-1]) <= past:
             count = int(1.02 * (past - last) * gain) + 1024
-            steps = self._generator().standard_exponential(count) / gain
+            steps = self._generator().standard_exponential(count)
+            if gain != 1:
+                steps /= gain
             steps[0] += last
-            self._marks.frombytes(steps.cumsum().tobytes())
+            self._marks.frombytes(steps.cumsum(out=steps).data.cast("B"))
 
 
 def count_between(times: Made, edges: Integers) -> Counts:
     """From each row of edges to the next: after a window's start, up to and including its end."""
     if isinstance(times, Expectation):
         return times.between(edges)
-    return np.diff(times.searchsorted(edges, "right"), axis=0)
+    passed = times.searchsorted(edges, "right")
+    return passed[1:] - passed[:-1]

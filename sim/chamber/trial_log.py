@@ -1,5 +1,6 @@
 """The trials that one subject has had."""
 
+import struct
 import sys
 
 import numpy as np
@@ -24,7 +25,7 @@ class TrialLog:
         self.paths[len(self.flat) // 4] = sys.intern(PATH_SEPARATOR.join(steps))
 
     def rows(self) -> Integers:
-        return np.fromiter(self.flat, np.int64, len(self.flat)).reshape(-1, 4)
+        return np.frombuffer(struct.pack(f"{len(self.flat)}q", *self.flat), np.int64).reshape(-1, 4)
 
     def latest(self) -> tuple[int, int]:
         """The last trial's onset and end."""

@@ -85,6 +85,7 @@ def _signals(events: Sequence[Event]) -> set[str]:
 
 def _end_trial(chamber: Chamber, name: str) -> None:
     chamber.catch_up()
+    chamber.trials += 1
     chamber.end_trial(name)
 
 

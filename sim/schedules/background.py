@@ -34,7 +34,8 @@ class FreeRewards:
                 yield Delay(env, at - self._signal - chamber.now, AFTER_TRIALS)
                 self._signalling = True
                 chamber.start_signal(self._cue)
-            yield Delay(env, at - chamber.now, BEFORE_TRIALS)
+            if not env.passes(at - chamber.now):
+                yield Delay(env, at - chamber.now, BEFORE_TRIALS)
             chamber.reward(BACKGROUND, self._prize, by_trial=False)
             if self._cue:
                 chamber.signal_is_over = True
