@@ -13,8 +13,10 @@ from intertrial.sim.chamber.chamber import Chamber
 # What one trial costs. Each part has its own count, so that a small one cannot grow unseen.
 # Lower a count when you save work. Raise one only for a gain that is worth the time.
 STORED = {
-    "rescorla_wagner": {"agent calls": 20, "engine calls": 14, "SimPy calls": 8, "events": 2},
-    "td": {"agent calls": 29, "engine calls": 25, "SimPy calls": 8, "events": 2},
+    "rescorla_wagner": {"agent calls": 15, "engine calls": 8, "SimPy calls": 0, "events": 0},
+    "competitive": {"agent calls": 12, "engine calls": 8, "SimPy calls": 0, "events": 0},
+    "td": {"agent calls": 23, "engine calls": 21, "SimPy calls": 0, "events": 0},
+    "actor_critic": {"agent calls": 68, "engine calls": 88, "SimPy calls": 18, "events": 6},
 }
 FAILING_PERCENT = 105
 SHORT, LONG = 50, 250
@@ -61,11 +63,11 @@ def work_per_trial(agent):
 
 def risen(agent):
     work = work_per_trial(agent)
-    assert all(work.values()), "a part is no longer counted"
+    assert all(work[part] for part, stored in STORED[agent].items() if stored), "one is not counted"
     return {
         part: f"{stored} to {work[part]:g}"
         for part, stored in STORED[agent].items()
-        if 100 * work[part] >= FAILING_PERCENT * stored
+        if work[part] and 100 * work[part] >= FAILING_PERCENT * stored
     }
 
 
@@ -74,9 +76,9 @@ def test_a_plain_trial_takes_no_more_calls_or_events_than_are_stored(agent):
     assert risen(agent) == {}
 
 
-def test_one_more_call_in_each_trial_is_noticed(monkeypatch):
-    source = "lambda *given, **named: end_trial(*given, **named)"
-    wrapper = eval(source, {"__name__": Chamber.__module__, "end_trial": Chamber.end_trial})
+def test_one_more_call_for_each_cue_is_noticed(monkeypatch):
+    source = "lambda *given, **named: show(*given, **named)"
+    wrapper = eval(source, {"__name__": Chamber.__module__, "show": Chamber.show})
     monkeypatch.setitem(STORED, "rescorla_wagner", work_per_trial("rescorla_wagner"))
-    monkeypatch.setattr(Chamber, "end_trial", wrapper)
+    monkeypatch.setattr(Chamber, "show", wrapper)
     assert list(risen("rescorla_wagner")) == ["engine calls"]
