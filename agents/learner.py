@@ -31,6 +31,7 @@ class Parameter:
     per_cue: bool = False
     search: tuple[float, float] | None = None
     optional: bool = False
+    about: str = ""
 
     @property
     def numeric(self) -> bool:
@@ -67,6 +68,7 @@ def parameter(
     per_cue: bool = False,
     search: tuple[float, float] | None = None,
     optional: bool = False,
+    about: str = "",
 ) -> Any:
     """Declare, as a class attribute, a value that protocols may set.
 
@@ -74,11 +76,12 @@ def parameter(
     a unit and arrives in seconds. `per_cue` also admits a value for each cue, read by `for_cue`.
     `search` is the range that `fit` tries, by default `low` to `high`. An `optional` parameter may
     be set to `null`, which arrives as None. One whose default is None is optional.
+    `about` is a line that says what it means.
     """
     if search is None and math.isfinite(low) and math.isfinite(high):
         search = (low, high)
     bounds, optional = (low, high, above, below), optional or default is None
-    return Parameter(default, *bounds, whole, duration, choices, per_cue, search, optional)
+    return Parameter(default, *bounds, whole, duration, choices, per_cue, search, optional, about)
 
 
 class Learner:

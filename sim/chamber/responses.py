@@ -77,7 +77,7 @@ class Responses:
         ticks /= of_marks(rate)
         np.maximum(np.ceil(ticks, out=ticks), 1, out=ticks)
         ticks += of_marks(start)
-        return np.minimum(ticks, of_marks(end), out=ticks).astype(np.int64)
+        return np.asarray(np.minimum(ticks, of_marks(end), out=ticks), np.int64)
 
     def times_at(self, gain: float) -> Integers:
         """The responses that the same rates and random numbers give at another gain."""
