@@ -39,6 +39,7 @@ class Results:
     signal_courses = _Table()
     bins = _Table()
     sides = _Table()
+    side_bins = _Table()
     contrasts = _Table()
     cells = _Table()
     anova = _Table()

@@ -127,7 +127,7 @@ def _count(subject: SubjectTables, side: Side) -> _Counts:
     during, ticks = seen.responses[picked], trials.ticks[picked]
     if side.between:
         onset = trials.onset[picked]
-        if not (watched := onset + side.between[1] <= _next_exit(subject, onset)).any():
+        if not (watched := onset + side.between[1] <= next_exit(subject, onset)).any():
             raise Unobserved("every session ends before the end of `between`")
         (during,) = count_between(seen.times, onset[watched] + np.array(side.between)[:, None])
         picked, ticks = picked[watched], np.diff(side.between)
@@ -137,7 +137,7 @@ def _count(subject: SubjectTables, side: Side) -> _Counts:
     return _Counts(np.asarray(during, float), before, scale, seconds, seen.strongest)
 
 
-def _next_exit(subject: SubjectTables, times: Integers) -> Integers:
+def next_exit(subject: SubjectTables, times: Integers) -> Integers:
     """When the subject next left the chamber, after each of these times."""
     if subject.stays is not None:
         start, end = subject.stays

@@ -5,6 +5,7 @@ from typing import Any
 
 from intertrial.analysis.contrasts.measures import ContrastMeasure, Read, measure_of
 from intertrial.analysis.contrasts.readings import DUST, SESSION_KEYS, Unobserved
+from intertrial.analysis.contrasts.windows import side_bin_rows
 from intertrial.analysis.tables.columns import Columns, Rows, Schema, of_kind
 from intertrial.analysis.tables.subject import SubjectTables
 from intertrial.protocols.conditioning import ConditioningPhase
@@ -41,6 +42,7 @@ def rows_with_sides(
 ) -> dict[str, Rows]:
     """A subject's `wanted` tables, of which `sides` may be one. `tables` has all there could be."""
     subject.makers["sides"] = lambda: _side_rows(subject, contrasts, group, tables, levels)
+    subject.makers["side_bins"] = lambda: side_bin_rows(subject, contrasts, group, levels)
     return {name: subject[name] for name in wanted}
 
 

@@ -1,8 +1,9 @@
-"""What all figures share: colours, scales, legends and safe text."""
+"""What all figures share: looks, scales, legends and safe text."""
 
 import re
-from collections.abc import Mapping, Sequence
-from typing import Any
+import textwrap
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
 
 import pandas as pd
 from matplotlib.artist import Artist
@@ -12,6 +13,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 from matplotlib.transforms import ScaledTranslation
 
+from intertrial.analysis.store import Store
 from intertrial.analysis.summaries.medians import by
 from intertrial.arrays import Floats
 
@@ -24,6 +26,8 @@ MOST_SUBJECTS = 12  # drawn singly, in each series
 # Okabe and Ito's colours, less the yellow that white hides. Markers and dashes differ too.
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
 _MARKERS = "osD^vPX"
+DASHES = ("-", "--", ":", "-.", (0, (5, 1, 1, 1, 1, 1)), (0, (1, 3)), (0, (8, 2)))
+_LETTERS_AN_INCH = 11
 _LONGEST_LABEL = 40
 _NOT_IN_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 # Within each decade, for an axis whose ends differ by over so many times.
@@ -41,6 +45,72 @@ def line_style(index: int, **more: Any) -> dict[str, Any]:
 
 def point_style(index: int, **more: Any) -> dict[str, Any]:
     return {**line_style(index), "marker": _MARKERS[index % len(_MARKERS)], "markersize": 5, **more}
+
+
+class Looks(NamedTuple):
+    """The order in which a design has its groups and kinds, which gives each one look throughout.
+
+    A kind is a trial type, a listener's task or a response. A cohort has a colour, and a kind has
+    dashes and a marker. A lone cohort has no other use for colour, so there each kind has one too.
+    """
+
+    cohorts: Sequence[Mapping[str, Any]] = ()  # the group and swept values of each
+    types: Sequence[str] = ()
+    responses: Sequence[str] = ()
+
+    def cohort(self, values: Mapping[str, Any]) -> int:
+        """The number of a cohort's look, from those of its values that set it apart."""
+        known = dict.fromkeys(tuple(each.get(key) for key in values) for each in self.cohorts)
+        return [*known, wanted := tuple(values.values())].index(wanted)
+
+    def kinds(self, names: Iterable[str]) -> dict[str, int]:
+        """The number of each one's look, in order. Names that the design lacks are sorted."""
+        wanted = set(names)
+        known = next((k for k in (self.types, self.responses) if wanted <= set(k)), sorted(wanted))
+        return {name: number for number, name in enumerate(known) if name in wanted}
+
+    def of(self, cohort: int, kind: int | None = None, **more: Any) -> dict[str, Any]:
+        """Keywords for `plot`. With no `kind`, the line stands for the cohort as a whole."""
+        if kind is None:
+            return point_style(cohort, **more)
+        turns, place = divmod(kind, len(DASHES))  # Markers slip a place each time dashes repeat.
+        marks = {"linestyle": DASHES[place], "marker": _MARKERS[(place + turns) % len(_MARKERS)]}
+        return point_style(cohort if self.cohorts[1:] else kind) | marks | more
+
+    def key(self, kind: int, **more: Any) -> dict[str, Any]:
+        """The look that stands in a legend for a kind, in whatever cohort."""
+        return self.of(0, kind, **more) | ({"color": GREY} if self.cohorts[1:] else {})
+
+    def series(
+        self, ax: Axes, frame: pd.DataFrame, keys: list[str]
+    ) -> list[tuple[int, str, pd.DataFrame]]:
+        """As `series`, for keys of cohorts, with the number of each one's look first."""
+        apart = [key for key in keys if frame[key].nunique() > 1] or ["group"]
+        return [
+            (self.cohort({key: rows[key].iloc[0] for key in apart}), name, rows)
+            for name, rows in series(ax, frame, keys)
+            if len(rows)
+        ]
+
+
+def looks(store: Store) -> Looks:
+    """The looks of a run's or an import's figures. With no protocol, kinds go by their names."""
+    if "subjects" not in store:
+        return Looks([{"group": group} for group in store.questions.masters])
+    cohorts = store["subjects"][["group", *store.swept]].drop_duplicates().to_dict("records")
+    designs = store.record.protocol.designs if store.record.protocol else []
+    types = [
+        design.roles.get((index, kind.name), kind.name)
+        for design in designs
+        for index, phase in design.conditioning.items()
+        for kind in phase.trials
+    ]
+    types += [task for design in designs for task in design.named_tasks]
+    if not designs:
+        table, column = ("blocks", "task") if "blocks" in store else ("totals", "trial_type")
+        types = sorted(store[table][column].dropna()) if table in store else []
+    responses = [name for design in designs for name in design.responses]
+    return Looks(cohorts, list(dict.fromkeys(types)), list(dict.fromkeys(responses)))
 
 
 def literal(text: object, longest: int = _LONGEST_LABEL) -> str:
@@ -64,6 +134,29 @@ def axes(ax: Axes | None, x: str, y: str) -> Axes:
     ax.set(xlabel=x, ylabel=y)
     ax.spines[["top", "right"]].set_visible(False)
     return ax
+
+
+def room(ax: Axes, down: bool = False) -> int:
+    """About how many letters fit across the figure's share for these axes, or `down` it."""
+    place = ax.get_subplotspec()
+    shares = place.get_gridspec().get_geometry() if place else (1, 1)
+    inches = ax.figure.bbox.size[int(down)] / ax.figure.dpi / shares[not down]
+    return max(round(inches * _LETTERS_AN_INCH), 12)
+
+
+def name_y(ax: Axes, text: str) -> None:
+    """Label the y axis, on as many lines as the figure's height calls for."""
+    ax.set_ylabel(textwrap.fill(literal(text[:1].upper() + text[1:], 80), room(ax, down=True) - 4))
+
+
+def hold_zero(ax: Axes) -> None:
+    """Stretch the y axis to hold 0. Data that are all 0 lie at its foot, on a scale of 1."""
+    low, high = ax.dataLim.intervaly
+    low, high = min(low, 0), max(high, 0)
+    if high - low < 1e-12:
+        high = 1
+    margin = max(ax.margins()[1], 0.05) * (high - low)
+    ax.set_ylim(low - margin, high + margin)
 
 
 def log_scale(ax: Axes, which: str) -> None:
@@ -101,8 +194,9 @@ def legend(
     """Put a legend where it hides no data. Its entries are explicit, or `_name` would be lost."""
     if named := [(artist, label) for artist, label in entries if label]:
         artists, labels = zip(*named, strict=True)
-        columns = max(1, min(4, 62 // (max(map(len, labels)) + 7)))
-        below = ax.transAxes + ScaledTranslation(0, -32 / 72, ax.figure.dpi_scale_trans)
+        columns = max(1, min(4, room(ax) // (max(map(len, labels)) + 7)))
+        drop = 32 + 12 * ax.get_xlabel().count("\n")
+        below = ax.transAxes + ScaledTranslation(0, -drop / 72, ax.figure.dpi_scale_trans)
         place: dict[str, Any] = {"bbox_to_anchor": (0.5, 0), "bbox_transform": below}
         place = {"bbox_to_anchor": (0.5, 1)} if above else place
         place |= {"markerscale": markerscale, "loc": "lower center" if above else "upper center"}

@@ -13,6 +13,7 @@ from intertrial.analysis.contrasts.answers import Questions, contrast_columns, c
 from intertrial.analysis.contrasts.measures import measure_of
 from intertrial.analysis.contrasts.sides import SIDE_COLUMNS, check_anova_units, check_units
 from intertrial.analysis.contrasts.states import VALUE, summed_cue
+from intertrial.analysis.contrasts.windows import SIDE_BIN_COLUMNS, compares_times
 from intertrial.analysis.tables.columns import Columns, Schema
 from intertrial.execution.work import Derived
 from intertrial.protocols.contrasts import Question
@@ -43,6 +44,8 @@ def asked(
         tables["sides"] = SIDE_COLUMNS
         make = partial(contrast_table, questions, swept)
         derived["contrasts"] = Derived(contrast_columns(swept), make)
+    if any(compares_times(each) for at_point in every for each in at_point.contrasts.values()):
+        tables["side_bins"] = SIDE_BIN_COLUMNS
     if any(at_point.anovas for at_point in every):
         tables["cells"] = CELL_COLUMNS
         derived["anova"] = Derived(anova_columns(swept), partial(anova_table, questions, swept))
