@@ -82,7 +82,9 @@ class Agent(Learner):
     """Claims that scaling every duration leaves each trial's count of responses unchanged."""
     understands: ClassVar[Set[str]] = frozenset()
     """Out of `sizes`, `features` and `actions`. A protocol that needs another is refused."""
-    by_outcome: bool | None = parameter(False)
+    by_outcome: bool | None = parameter(
+        False, about="learn each outcome apart, so that devaluing it acts at once"
+    )
     """Keep a copy for each outcome, and not for each response. None where one meets them all."""
     _tap: SignalTap | None = None  # None unless signals are asked for, or clamped.
     _valence = 1.0  # -1 on a copy whose outcomes hurt, so that its error counts as bad news.

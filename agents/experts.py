@@ -62,11 +62,32 @@ class KalmanExpert(Expert):
 
 
 class CompetingExperts(Pigeon):
-    eta: float = parameter(25.0, above=1, high=1e6, search=(2, 500))
-    pi0: float = parameter(0.004, low=0, search=(1e-4, 1))
-    beta: float = parameter(2.2, low=1, search=(1, 30))
-    beta_e: float = parameter(1 / 3, above=0, below=1, search=(0.02, 0.98))
-    min_pecks: float = parameter(2.0, low=0)
+    eta: float = parameter(
+        25.0,
+        above=1,
+        high=1e6,
+        search=(2, 500),
+        about="how many past rewards an estimate of rate remembers",
+    )
+    pi0: float = parameter(
+        0.004, low=0, search=(1e-4, 1), about="how fast a cue gains weight with each reward"
+    )
+    beta: float = parameter(
+        2.2,
+        low=1,
+        search=(1, 30),
+        about="pecking starts at this multiple of the context's reward rate",
+    )
+    beta_e: float = parameter(
+        1 / 3,
+        above=0,
+        below=1,
+        search=(0.02, 0.98),
+        about="share of a cue's estimated rate at which pecking has halved",
+    )
+    min_pecks: float = parameter(
+        2.0, low=0, about="fewest pecks a trial once pecking starts, until extinction"
+    )
     free = ("pi0", "beta")
     free_in_extinction = ("beta_e",)
     _set_once: ClassVar[tuple[str, ...]] = ("eta", "pi0")

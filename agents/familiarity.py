@@ -9,8 +9,10 @@ from intertrial.agents.learner import State, parameter
 class FamiliarityAgent(Agent):
     """Keeps how long it has seen each cue, and takes no notice of outcomes."""
 
-    gain: float = parameter(2.0, low=0)
-    half_time: float = parameter(300.0, above=0, duration=True)
+    gain: float = parameter(2.0, low=0, about="the most responses a second to one cue")
+    half_time: float = parameter(
+        300.0, above=0, duration=True, about="exposure after which a cue is half familiar"
+    )
     understands = frozenset({"sizes", "features"})
     _is_control = True
 

@@ -3,7 +3,7 @@
 import inspect
 import math
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any, ClassVar, Self
 
@@ -32,6 +32,13 @@ class Parameter:
     search: tuple[float, float] | None = None
     optional: bool = False
     about: str = ""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        """One that is declared again, as for a new default, keeps its line of meaning."""
+        inherited = (vars(base).get(name) for base in owner.__mro__)
+        lines = [each.about for each in inherited if isinstance(each, Parameter) and each.about]
+        if lines and not self.about:
+            setattr(owner, name, replace(self, about=lines[0]))
 
     @property
     def numeric(self) -> bool:
@@ -76,7 +83,7 @@ def parameter(
     a unit and arrives in seconds. `per_cue` also admits a value for each cue, read by `for_cue`.
     `search` is the range that `fit` tries, by default `low` to `high`. An `optional` parameter may
     be set to `null`, which arrives as None. One whose default is None is optional.
-    `about` is a line that says what it means.
+    `about` is a line that says what it means. Without one, it keeps that of a base class.
     """
     if search is None and math.isfinite(low) and math.isfinite(high):
         search = (low, high)

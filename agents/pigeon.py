@@ -7,7 +7,7 @@ from intertrial.agents.learner import parameter
 class Pigeon(Agent):
     """Times each cue, because a rate in pecks per second would not be time-scale invariant."""
 
-    pecks: float = parameter(20.0, low=0)
+    pecks: float = parameter(20.0, low=0, about="pecks a trial when responding is at full strength")
     needs_context = True
     time_scale_invariant = True
 

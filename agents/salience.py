@@ -17,7 +17,13 @@ def for_context(agent: Learner, name: str, context: str, fallback: float | None)
 class SalienceAgent(TrialAgent):
     """A subclass declares `alpha` with `per_cue`, and reads it through `_alpha`."""
 
-    context_alpha: float | None = parameter(None, low=0, high=1, search=(1e-4, 1))
+    context_alpha: float | None = parameter(
+        None,
+        low=0,
+        high=1,
+        search=(1e-4, 1),
+        about="the alpha of contexts, such as the chamber; null: as for cues",
+    )
 
     def _alpha(self, stimulus: str) -> float:
         if self.context_alpha is not None and stimulus in self._context_names:

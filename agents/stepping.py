@@ -23,8 +23,13 @@ class SteppingAgent(SizedAgent):
     to onsets. One that ends on time still awaits that instant's events.
     """
 
-    step: float = parameter(0.5, low=0.01, duration=True)
-    gain: float = parameter(2.0, low=0)
+    step: float = parameter(
+        0.5,
+        low=0.01,
+        duration=True,
+        about="length of a time step; learning and decay go by the step",
+    )
+    gain: float = parameter(2.0, low=0, about="responses a second when the prediction is 1")
 
     def _advance(self, steps: int) -> float:
         """Take steps in this scene. Put the prediction after each in `_path`. Returns the last."""

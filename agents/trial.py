@@ -24,9 +24,16 @@ class TrialAgent(SizedAgent):
     trials of that length, and `configural` adds a cue for each compound.
     """
 
-    gain: float = parameter(2.0, low=0)
-    gap_trial: float | None = parameter(None, low=0.1, duration=True)
-    configural: bool | None = parameter(False)
+    gain: float = parameter(2.0, low=0, about="responses a second when the prediction is 1")
+    gap_trial: float | None = parameter(
+        None,
+        low=0.1,
+        duration=True,
+        about="cut each gap into trials this long; null: leave it whole",
+    )
+    configural: bool | None = parameter(
+        False, about="give each compound of cues an extra cue of its own"
+    )
     # Two underscores keep these apart from a subclass's own names.
     __present: tuple[str, ...]
     __in_trial: bool

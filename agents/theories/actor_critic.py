@@ -28,18 +28,68 @@ class _Link:
 class ActorCritic(Agent):
     """Responds faster where responses come before good news, and pays for the effort."""
 
-    alpha: float = parameter(0.1, low=0, high=1, search=(1e-3, 0.5))
-    alpha_critic: float = parameter(0.05, low=0, high=1, search=(1e-3, 0.5))
-    trace: float = parameter(2.0, low=0.01, duration=True, search=(0.2, 30))
-    horizon: float = parameter(20.0, low=0.1, duration=True, search=(2, 300))
-    unit_cost: float = parameter(0.01, low=0, search=(1e-4, 1))
-    vigour_cost: float = parameter(0.005, low=0, search=(1e-4, 1))
-    pull: float = parameter(2.0, low=0, search=(0.01, 20))
-    suppression: float = parameter(6.0, low=0, search=(0.1, 30))
-    base_rate: float = parameter(0.02, above=0, search=(1e-3, 1))
-    max_rate: float = parameter(10.0, above=0)
-    memory: float = parameter(36_000.0, low=1, duration=True)
-    step: float = parameter(10.0, low=0.01, duration=True)
+    alpha: float = parameter(
+        0.1,
+        low=0,
+        high=1,
+        search=(1e-3, 0.5),
+        about="how fast the actor learns which responses pay",
+    )
+    alpha_critic: float = parameter(
+        0.05,
+        low=0,
+        high=1,
+        search=(1e-3, 0.5),
+        about="how fast the critic learns what stimuli predict",
+    )
+    trace: float = parameter(
+        2.0,
+        low=0.01,
+        duration=True,
+        search=(0.2, 30),
+        about="how long a response can still take credit for an outcome",
+    )
+    horizon: float = parameter(
+        20.0,
+        low=0.1,
+        duration=True,
+        search=(2, 300),
+        about="how far ahead the critic looks for outcomes",
+    )
+    unit_cost: float = parameter(
+        0.01, low=0, search=(1e-4, 1), about="cost of one response, in units of outcome value"
+    )
+    vigour_cost: float = parameter(
+        0.005,
+        low=0,
+        search=(1e-4, 1),
+        about="extra cost of responding fast, by the square of the rate",
+    )
+    pull: float = parameter(
+        2.0, low=0, search=(0.01, 20), about="responses a second drawn out by a cue that promises 1"
+    )
+    suppression: float = parameter(
+        6.0, low=0, search=(0.1, 30), about="how strongly a cue for harm suppresses responding"
+    )
+    base_rate: float = parameter(
+        0.02,
+        above=0,
+        search=(1e-3, 1),
+        about="responses a second of each kind, before any learning",
+    )
+    max_rate: float = parameter(10.0, above=0, about="the most responses a second of each kind")
+    memory: float = parameter(
+        36_000.0,
+        low=1,
+        duration=True,
+        about="exposure over which the actor forgets its preferences",
+    )
+    step: float = parameter(
+        10.0,
+        low=0.01,
+        duration=True,
+        about="the longest time between updates of the response rates",
+    )
     free = ("alpha", "pull")
     understands = frozenset({"sizes", "features", "actions"})
     _cost = 2

@@ -24,20 +24,70 @@ _RUNAWAY = 1e100
 class ANCCR(SizedAgent):
     """Jeong and colleagues: each reward prompts a look back for what caused it."""
 
-    alpha: float = parameter(0.1, low=0, high=1, search=(1e-3, 0.5))
-    alpha_reward: float = parameter(0.2, low=0, high=1, search=(0.01, 1))
-    k: float = parameter(0.002, low=0, high=1, search=(1e-4, 1))
-    w: float = parameter(0.5, low=0, high=1)
-    threshold: float = parameter(0.3, low=0, search=(0.1, 0.9))
-    beta: float = parameter(0.0, low=0, per_cue=True)
-    reward_beta: float = parameter(1.0, low=0)
-    t_ratio: float = parameter(0.6, low=1e-3, high=1e3, search=(0.1, 10))
-    t_constant: float | None = parameter(None, low=1e-3, duration=True)
-    sampling_interval: float = parameter(0.2, low=1e-3, duration=True)
-    minimum_rate: float = parameter(0.0001, above=0)
-    cost: float = parameter(-0.4, low=-10, high=0, search=(-1, 0))
-    temperature: float = parameter(0.1, above=0, search=(0.02, 1))
-    gain: float = parameter(2.0, low=0)
+    alpha: float = parameter(
+        0.1,
+        low=0,
+        high=1,
+        search=(1e-3, 0.5),
+        about="how fast it learns what comes before a meaningful event",
+    )
+    alpha_reward: float = parameter(
+        0.2,
+        low=0,
+        high=1,
+        search=(0.01, 1),
+        about="how fast it learns the size of the reward after a cue",
+    )
+    k: float = parameter(
+        0.002,
+        low=0,
+        high=1,
+        search=(1e-4, 1),
+        about="how fast it learns events' base rates, relative to alpha",
+    )
+    w: float = parameter(
+        0.5, low=0, high=1, about="weight of contingency looking forward, against looking back"
+    )
+    threshold: float = parameter(
+        0.3,
+        low=0,
+        search=(0.1, 0.9),
+        about="level at which an event counts as a cause, or as meaningful",
+    )
+    beta: float = parameter(
+        0.0,
+        low=0,
+        per_cue=True,
+        about="innate meaning of a cue; over threshold, its causes are sought",
+    )
+    reward_beta: float = parameter(1.0, low=0, about="innate meaning of the reward")
+    t_ratio: float = parameter(
+        0.6,
+        low=1e-3,
+        high=1e3,
+        search=(0.1, 10),
+        about="span of memory for events, as a share of the time between rewards",
+    )
+    t_constant: float | None = parameter(
+        None, low=1e-3, duration=True, about="a fixed span of memory for events; null: by t_ratio"
+    )
+    sampling_interval: float = parameter(
+        0.2, low=1e-3, duration=True, about="time between updates of the base rates"
+    )
+    minimum_rate: float = parameter(
+        0.0001, above=0, about="base rate a second under which an event predicts nothing"
+    )
+    cost: float = parameter(
+        -0.4,
+        low=-10,
+        high=0,
+        search=(-1, 0),
+        about="added to the cues' value: the lower, the less responding",
+    )
+    temperature: float = parameter(
+        0.1, above=0, search=(0.02, 1), about="how gradually responding rises with the cues' value"
+    )
+    gain: float = parameter(2.0, low=0, about="the most responses a second")
     by_outcome: bool = parameter(True)
     free = ("alpha", "k")
     understands = frozenset({"sizes"})

@@ -9,8 +9,16 @@ from intertrial.agents.theories.anccr import ANCCR
 class ScaledANCCR(ANCCR):
     """Burke and colleagues: the rarer rewards are, the more each one teaches."""
 
-    alpha0: float = parameter(4e-5, above=0, below=1, search=(1e-6, 1e-2))
-    interval: float | None = parameter(None, above=0, duration=True)
+    alpha0: float = parameter(
+        4e-5,
+        above=0,
+        below=1,
+        search=(1e-6, 1e-2),
+        about="learning rate for each sampling_interval of time that passes",
+    )
+    interval: float | None = parameter(
+        None, above=0, duration=True, about="a fixed time between rewards; null: the mean so far"
+    )
     alpha_reward: float = parameter(1.0, low=0, high=1, search=(0.01, 1))
     threshold: float = parameter(0.4, low=0, search=(0.1, 0.9))
     reward_beta: float = parameter(0.8, low=0)

@@ -8,8 +8,10 @@ from intertrial.agents.sized import SizedAgent
 class Aroused(SizedAgent):
     """A control with no association: answers any cue by how much food it has lately had."""
 
-    gain: float = parameter(0.1, low=0)
-    memory: float = parameter(3000.0, above=0, duration=True)
+    gain: float = parameter(0.1, low=0, about="responses a second to a cue, for each recent reward")
+    memory: float = parameter(
+        3000.0, above=0, duration=True, about="time in which arousal from a reward falls to 37%"
+    )
     understands = frozenset({"sizes", "features"})
     _is_control = True
 

@@ -54,13 +54,35 @@ class Chain:
 class BeliefTD(SizedAgent):
     """Temporal-difference learning over a belief that a reward is pending, or that it is not."""
 
-    alpha: float = parameter(0.1, low=0, high=1, search=(1e-3, 1))
-    gamma: float = parameter(0.925, low=0, below=1, search=(0.5, 0.999))
-    step: float = parameter(0.2, low=0.01, duration=True)
-    span: float = parameter(8.0, above=0, duration=True)
-    cue_span: float = parameter(120.0, above=0, duration=True)
-    memory: float = parameter(100.0, low=2, search=(2, 1000))
-    gain: float = parameter(2.0, low=0)
+    alpha: float = parameter(
+        0.1, low=0, high=1, search=(1e-3, 1), about="learning rate at each time step"
+    )
+    gamma: float = parameter(
+        0.925,
+        low=0,
+        below=1,
+        search=(0.5, 0.999),
+        about="share of its value that a reward keeps for each step of delay",
+    )
+    step: float = parameter(
+        0.2,
+        low=0.01,
+        duration=True,
+        about="length of a time step; learning and decay go by the step",
+    )
+    span: float = parameter(
+        8.0, above=0, duration=True, about="the longest trace interval that it can bridge"
+    )
+    cue_span: float = parameter(
+        120.0, above=0, duration=True, about="how long a cue is timed from its onset"
+    )
+    memory: float = parameter(
+        100.0,
+        low=2,
+        search=(2, 1000),
+        about="how many past intervals its sense of timing remembers",
+    )
+    gain: float = parameter(2.0, low=0, about="responses a second when the value ahead is 1")
     free = ("alpha", "gamma")
     understands = frozenset({"sizes"})
     _set_once = ("step", "span", "cue_span")

@@ -19,14 +19,53 @@ _MOST_COMPARISONS = 1_000_000  # for one response
 class Comparator(SalienceAgent):
     """Stout and Miller: cues learn by contiguity alone, and compete when they are tested."""
 
-    alpha: float = parameter(0.3, low=0, high=1, per_cue=True, search=(1e-3, 1))
-    reward_alpha: float | None = parameter(0.15, low=0, high=1, search=(1e-3, 1), optional=True)
-    omega: float = parameter(0.1, low=0, high=1, search=(1e-3, 1))
-    rho: float = parameter(1.0, low=0, high=2)
-    gamma: float = parameter(0.4, low=0, high=1)
-    tau: float = parameter(0.2, low=0, high=1, search=(1e-3, 1))
-    order: int = parameter(0, low=0, high=5, whole=True, search=(0, 2))
-    switch_when_absent: bool = parameter(False)
+    alpha: float = parameter(
+        0.3,
+        low=0,
+        high=1,
+        per_cue=True,
+        search=(1e-3, 1),
+        about="salience of a cue: how fast its links form",
+    )
+    reward_alpha: float | None = parameter(
+        0.15,
+        low=0,
+        high=1,
+        search=(1e-3, 1),
+        optional=True,
+        about="salience of the reward; null: as alpha",
+    )
+    omega: float = parameter(
+        0.1,
+        low=0,
+        high=1,
+        search=(1e-3, 1),
+        about="how fast a link weakens when its cue comes alone",
+    )
+    rho: float = parameter(
+        1.0, low=0, high=2, about="how much a stimulus is activated by being present"
+    )
+    gamma: float = parameter(
+        0.4, low=0, high=1, about="how strongly comparators weigh on the response to a cue"
+    )
+    tau: float = parameter(
+        0.2,
+        low=0,
+        high=1,
+        search=(1e-3, 1),
+        about="how fast a comparator turns from helping to competing",
+    )
+    order: int = parameter(
+        0,
+        low=0,
+        high=5,
+        whole=True,
+        search=(0, 2),
+        about="levels of comparators that have comparators of their own",
+    )
+    switch_when_absent: bool = parameter(
+        False, about="let comparators turn on trials without their cue too"
+    )
     context_alpha: float | None = parameter(0.15, low=0, high=1, search=(1e-4, 1), optional=True)
     by_outcome: bool = parameter(True)
     free = ("alpha", "omega")

@@ -44,9 +44,19 @@ class Credit(CompetingExperts):
 
     pi0: float = parameter(0.004, above=0, high=1, search=(1e-4, 1))
     beta: float = parameter(2.06, low=1, search=(1, 30))
-    naive: float = parameter(0.33, above=0, high=1, search=(0.01, 1))
-    power: float = parameter(0.34, low=0.01, high=1)
-    restart: bool = parameter(True)
+    naive: float = parameter(
+        0.33,
+        above=0,
+        high=1,
+        search=(0.01, 1),
+        about="reliability of a new context, against 1 after 30 rewards",
+    )
+    power: float = parameter(
+        0.34, low=0.01, high=1, about="how a context's reliability grows with rewards; 1: linearly"
+    )
+    restart: bool = parameter(
+        True, about="a new cue's first reward restarts the context's estimate"
+    )
     _set_once = ("eta",)
     _cost = 1.5
 

@@ -36,14 +36,38 @@ def _heard_pair(first: Sound, second: Sound) -> Floats:
 class GradualListener(LimitedMemory):
     """`limited_memory`'s stores, read through a template whose first error practice dilutes."""
 
-    sigma: float = parameter(0.26, low=1e-3, high=1e3)
+    sigma: float = parameter(0.26, low=1e-3, high=1e3, about="noise in what is stored")
     prior_delta: float = parameter(0.32, low=0, high=10)
     prior_spread: float = parameter(0.04, low=0, high=10)
 
-    decision_noise: float = parameter(0.26, low=1e-3, high=1e3, search=(0.03, 8))
-    prior_error: float = parameter(1.4, low=0, high=1e3, search=(0.05, 10))
-    prior_weight: float = parameter(90.0, above=0, high=1e9, search=(5, 5000))
-    lapse: float = parameter(0.0, low=0, high=0.5, search=(0, 0.2))
+    decision_noise: float = parameter(
+        0.26,
+        low=1e-3,
+        high=1e3,
+        search=(0.03, 8),
+        about="noise in the decision, which sets the final threshold",
+    )
+    prior_error: float = parameter(
+        1.4,
+        low=0,
+        high=1e3,
+        search=(0.05, 10),
+        about="error in the first template, which raises the first threshold",
+    )
+    prior_weight: float = parameter(
+        90.0,
+        above=0,
+        high=1e9,
+        search=(5, 5000),
+        about="observations the first template is worth: more slows learning",
+    )
+    lapse: float = parameter(
+        0.0,
+        low=0,
+        high=0.5,
+        search=(0, 0.2),
+        about="share of answers that are wrong on the easiest trials",
+    )
 
     # Five days of trials cannot tell `prior_error` or `lapse` from `decision_noise`.
     free = ("decision_noise", "prior_weight")

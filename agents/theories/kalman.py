@@ -8,9 +8,18 @@ from intertrial.agents.trial import TrialAgent
 class Kalman(TrialAgent):
     """A Kalman filter over cue weights: absent cues learn through their covariances."""
 
-    prior_variance: float = parameter(1.0, low=0, search=(1e-4, 100))
-    noise_variance: float = parameter(1.0, above=0, search=(1e-3, 1e3))
-    drift: float = parameter(0.01, low=0, search=(1e-7, 10))
+    prior_variance: float = parameter(
+        1.0, low=0, search=(1e-4, 100), about="uncertainty about each cue's strength at first"
+    )
+    noise_variance: float = parameter(
+        1.0,
+        above=0,
+        search=(1e-3, 1e3),
+        about="how noisy rewards are taken to be; more slows learning",
+    )
+    drift: float = parameter(
+        0.01, low=0, search=(1e-7, 10), about="uncertainty that each strength gains every trial"
+    )
     free = ("prior_variance", "drift")
     understands = frozenset({"sizes", "features"})
 

@@ -30,16 +30,55 @@ _MOST_FEATURES = 1000  # A step takes time as their square.
 class KalmanTD(SteppingAgent):
     """Gershman: temporal-difference learning that tracks its own uncertainty, cue with cue."""
 
-    prior_variance: float = parameter(1.0, low=0, high=1e6, search=(1e-4, 100))
-    noise_variance: float = parameter(1.0, low=1e-6, search=(1e-3, 1e3))
-    drift: float = parameter(0.0003, low=0, high=1e3, search=(1e-8, 1))
-    gamma: float = parameter(0.8, low=0, below=1, search=(0.5, 0.999))
-    span: float = parameter(60.0, above=0, duration=True)
-    memory: float = parameter(10.0, low=0, duration=True)
-    features: str = parameter("serial_compound", choices=("serial_compound", "microstimulus"))
-    microstimuli: int = parameter(6, low=1, high=200, whole=True, search=(6, 6))
-    width: float = parameter(0.08, above=0)
-    fade: float = parameter(0.985, above=0, below=1)
+    prior_variance: float = parameter(
+        1.0, low=0, high=1e6, search=(1e-4, 100), about="uncertainty about each weight at first"
+    )
+    noise_variance: float = parameter(
+        1.0,
+        low=1e-6,
+        search=(1e-3, 1e3),
+        about="how noisy rewards are taken to be; more slows learning",
+    )
+    drift: float = parameter(
+        0.0003,
+        low=0,
+        high=1e3,
+        search=(1e-8, 1),
+        about="uncertainty that each weight gains every step",
+    )
+    gamma: float = parameter(
+        0.8,
+        low=0,
+        below=1,
+        search=(0.5, 0.999),
+        about="share of its value that a reward keeps for each step of delay",
+    )
+    span: float = parameter(
+        60.0, above=0, duration=True, about="how long a cue is timed from its onset"
+    )
+    memory: float = parameter(
+        10.0, low=0, duration=True, about="how long a cue is timed after its offset"
+    )
+    features: str = parameter(
+        "serial_compound",
+        choices=("serial_compound", "microstimulus"),
+        about="how time is coded: a feature for each step, or broad bumps",
+    )
+    microstimuli: int = parameter(
+        6,
+        low=1,
+        high=200,
+        whole=True,
+        search=(6, 6),
+        about="number of bumps that time a cue, with microstimulus features",
+    )
+    width: float = parameter(0.08, above=0, about="width of each microstimulus: more blurs time")
+    fade: float = parameter(
+        0.985,
+        above=0,
+        below=1,
+        about="share of the microstimuli's memory trace left after each step",
+    )
     step: float = parameter(2.0, low=0.01, duration=True)
     gain: float = parameter(4.0, low=0)
     free = ("prior_variance", "drift")

@@ -23,14 +23,66 @@ _SHARES = _DECAYS * np.exp(-_DECAYS)
 class LatentCause(TrialAgent):
     """Gershman and Niv: trials are sorted by their hidden causes, and each cause predicts."""
 
-    alpha: float = parameter(1.0, low=0, high=1e6, search=(1e-3, 10))
-    stickiness: float = parameter(0.0, low=0, high=1e6, search=(0, 10))
-    a: float = parameter(0.5, low=1e-6, high=1e6, search=(0.01, 10))
-    b: float = parameter(0.5, low=1e-6, high=1e6, search=(0.01, 10))
-    fade: float | None = parameter(3600.0, low=1e-3, duration=True, search=(10, 1e6), optional=True)
-    particles: int = parameter(1, low=1, high=10_000, whole=True, search=(1, 1))
-    causes: int = parameter(20, low=1, high=100, whole=True, search=(20, 20))
-    stimuli: int = parameter(0, low=0, high=200, whole=True, search=(0, 0))
+    alpha: float = parameter(
+        1.0,
+        low=0,
+        high=1e6,
+        search=(1e-3, 10),
+        about="readiness to put a trial down to a new cause",
+    )
+    stickiness: float = parameter(
+        0.0,
+        low=0,
+        high=1e6,
+        search=(0, 10),
+        about="extra weight, in trials, for the last trial's cause",
+    )
+    a: float = parameter(
+        0.5,
+        low=1e-6,
+        high=1e6,
+        search=(0.01, 10),
+        about="prior count of a cue or reward being present, in each cause",
+    )
+    b: float = parameter(
+        0.5,
+        low=1e-6,
+        high=1e6,
+        search=(0.01, 10),
+        about="prior count of a cue or reward being absent, in each cause",
+    )
+    fade: float | None = parameter(
+        3600.0,
+        low=1e-3,
+        duration=True,
+        search=(10, 1e6),
+        optional=True,
+        about="age at which a trial's weight has halved; null: no fading",
+    )
+    particles: int = parameter(
+        1,
+        low=1,
+        high=10_000,
+        whole=True,
+        search=(1, 1),
+        about="how many ways of sorting the trials are kept at once",
+    )
+    causes: int = parameter(
+        20,
+        low=1,
+        high=100,
+        whole=True,
+        search=(20, 20),
+        about="the most causes; after that, trials join old ones",
+    )
+    stimuli: int = parameter(
+        0,
+        low=0,
+        high=200,
+        whole=True,
+        search=(0, 0),
+        about="cues and contexts to allow for before they are met",
+    )
     configural = None  # A cause stands for a configuration already.
     _times_gaps_by = None
     free = ("alpha", "a")

@@ -20,14 +20,43 @@ class Cue:
 class LePelley(SalienceAgent):
     """Le Pelley: attention goes to good predictors, and salience to cues followed by surprise."""
 
-    alpha: float = parameter(0.9, low=0, high=1, per_cue=True, search=(0.05, 1))
-    sigma: float = parameter(0.9, low=0.5, high=1, per_cue=True)
-    beta: float = parameter(0.3, low=0, high=1, search=(1e-4, 1))
-    beta_inhibitory: float = parameter(0.1, low=0, high=1, search=(1e-4, 1))
-    theta: float = parameter(0.3, low=0, high=1)
-    theta_inhibitory: float = parameter(0.1, low=0, high=1)
-    gamma: float = parameter(0.15, low=0, high=1)
-    asymptote: float = parameter(0.8, above=0, high=1, search=(0.1, 1))
+    alpha: float = parameter(
+        0.9,
+        low=0,
+        high=1,
+        per_cue=True,
+        search=(0.05, 1),
+        about="attention to a cue at first; good predictors gain it",
+    )
+    sigma: float = parameter(
+        0.9, low=0.5, high=1, per_cue=True, about="salience of a cue at first; surprise keeps it up"
+    )
+    beta: float = parameter(
+        0.3,
+        low=0,
+        high=1,
+        search=(1e-4, 1),
+        about="learning rate when the reward is more than expected",
+    )
+    beta_inhibitory: float = parameter(
+        0.1,
+        low=0,
+        high=1,
+        search=(1e-4, 1),
+        about="learning rate when the reward is less than expected",
+    )
+    theta: float = parameter(
+        0.3, low=0, high=1, about="how fast attention shifts after more reward than expected"
+    )
+    theta_inhibitory: float = parameter(
+        0.1, low=0, high=1, about="how fast attention shifts after less reward than expected"
+    )
+    gamma: float = parameter(
+        0.15, low=0, high=1, about="how fast salience follows the latest surprise"
+    )
+    asymptote: float = parameter(
+        0.8, above=0, high=1, search=(0.1, 1), about="the strength that one reward can support"
+    )
     context_alpha: float | None = parameter(0.2, low=0, high=1, search=(1e-4, 1), optional=True)
     free = ("beta", "beta_inhibitory")
     _cost = 1.5

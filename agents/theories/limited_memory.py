@@ -30,30 +30,74 @@ _BATCH = 128  # trials whose noise is drawn at once
 class LimitedMemory(ListeningAgent):
     """Little, Pardo and Wright: volatile, transferring and consolidated stores."""
 
-    volatility: bool = parameter(True)
-    consolidation: bool = parameter(True)
-    item: bool = parameter(True)
-    recall: bool = parameter(True)
+    volatility: bool = parameter(True, about="new memories decay, and sleep erases them")
+    consolidation: bool = parameter(
+        True, about="only memories that have been consolidated guide decisions"
+    )
+    item: bool = parameter(True, about="new memories decay faster, the more of them are held")
+    recall: bool = parameter(True, about="practice pulls back memories that are being consolidated")
 
-    sigma: float = parameter(0.42, low=1e-3, high=1e3)
-    m: float = parameter(0.1, low=-100, high=100)
-    r: float = parameter(0.1, low=1e-9, high=1e6)
-    d: float = parameter(1000.0, low=TERMS, high=1e9)
-    alpha: float = parameter(1e-3, low=1e-100, high=1e6)
-    a: float = parameter(1e-12, above=0, below=1)
-    b: float = parameter(1e-12, above=0, below=1)
-    particles: int = parameter(10, low=1, high=500, whole=True)
+    sigma: float = parameter(0.42, low=1e-3, high=1e3, about="noise in what is heard and stored")
+    m: float = parameter(
+        0.1, low=-100, high=100, about="prior mean of each term of a cluster of sounds"
+    )
+    r: float = parameter(
+        0.1, low=1e-9, high=1e6, about="how firmly a cluster's mean is held at m, in observations"
+    )
+    d: float = parameter(
+        1000.0,
+        low=TERMS,
+        high=1e9,
+        about="how firmly a cluster's spread is held at sigma, in observations",
+    )
+    alpha: float = parameter(
+        1e-3, low=1e-100, high=1e6, about="readiness to put a sound in a new cluster"
+    )
+    a: float = parameter(
+        1e-12, above=0, below=1, about="prior chance that a cluster is shared between tasks"
+    )
+    b: float = parameter(
+        1e-12, above=0, below=1, about="prior chance that a cluster mixes standards and comparisons"
+    )
+    particles: int = parameter(
+        10,
+        low=1,
+        high=500,
+        whole=True,
+        about="how many ways of clustering the sounds are kept at once",
+    )
 
-    prior_trials: int = parameter(60, low=0, high=100_000, whole=True)
-    prior_delta: float = parameter(1.3, low=0, high=10)
-    prior_spread: float = parameter(0.2, low=0, high=10)
+    prior_trials: int = parameter(
+        60,
+        low=0,
+        high=100_000,
+        whole=True,
+        about="trials of each task that are known before the experiment",
+    )
+    prior_delta: float = parameter(
+        1.3, low=0, high=10, about="mean difference in prior trials, as a share of the standard"
+    )
+    prior_spread: float = parameter(
+        0.2, low=0, high=10, about="standard deviation of the difference in prior trials"
+    )
 
-    Ls: float = parameter(0.228, low=0)
-    Lt: float = parameter(33.1)
-    T: float = parameter(46.0, low=0)
-    timer: float = parameter(900.0, low=0.001, duration=True)
+    Ls: float = parameter(
+        0.228, low=0, about="how steeply decay speeds up with the number of new memories"
+    )
+    Lt: float = parameter(33.1, about="number of new memories at which half is lost each second")
+    T: float = parameter(
+        46.0, low=0, about="observations that a new memory needs to be consolidated"
+    )
+    timer: float = parameter(
+        900.0,
+        low=0.001,
+        duration=True,
+        about="how long a task must be idle before consolidation starts",
+    )
 
-    decay_step: float = parameter(0.05, low=0, high=1)
+    decay_step: float = parameter(
+        0.05, low=0, high=1, about="decay that may be put off, for speed; 0: exact"
+    )
 
     def prepare(self, tasks: Mapping[str, Discrimination]) -> None:
         self._tasks = {name: index for index, name in enumerate(tasks)}

@@ -7,12 +7,32 @@ _TIE = 1e-12  # Errors this close differ only by rounding.
 class Mackintosh(SalienceAgent):
     """Mackintosh: attention goes to the cue that predicts best."""
 
-    alpha: float = parameter(0.4, low=0, high=1, per_cue=True, search=(1e-3, 1))
-    beta: float = parameter(0.05, low=0, high=1, search=(1e-4, 1))
-    beta_off: float | None = parameter(None, low=0, high=1, search=(1e-3, 1))
-    theta: float = parameter(0.2, low=0, high=1)
-    decline: float = parameter(0.05, low=0, high=1, search=(1e-3, 0.2))
-    alpha_min: float = parameter(0.01, low=0, high=1)
+    alpha: float = parameter(
+        0.4, low=0, high=1, per_cue=True, search=(1e-3, 1), about="attention to a cue at first"
+    )
+    beta: float = parameter(
+        0.05, low=0, high=1, search=(1e-4, 1), about="learning rate on trials with a reward"
+    )
+    beta_off: float | None = parameter(
+        None,
+        low=0,
+        high=1,
+        search=(1e-3, 1),
+        about="learning rate on trials with no reward; null: as beta",
+    )
+    theta: float = parameter(
+        0.2, low=0, high=1, about="how fast attention moves to the best predictor"
+    )
+    decline: float = parameter(
+        0.05,
+        low=0,
+        high=1,
+        search=(1e-3, 0.2),
+        about="share of attention lost when a cue only ties with the rest",
+    )
+    alpha_min: float = parameter(
+        0.01, low=0, high=1, about="the least attention that a cue can have"
+    )
     context_alpha: float | None = parameter(0.01, low=0, high=1, search=(1e-4, 1), optional=True)
     free = ("beta", "theta")
     free_in_extinction = ("beta_off",)

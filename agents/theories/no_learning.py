@@ -5,7 +5,7 @@ from intertrial.agents.learner import parameter
 class NoLearning(Agent):
     """Learns nothing and responds at a steady rate: the baseline for every comparison."""
 
-    base_rate: float = parameter(0.05, low=0)
+    base_rate: float = parameter(0.05, low=0, about="responses a second, whatever happens")
     understands = frozenset({"sizes", "features", "actions"})
     _ignores_outcomes = True
     _rate_suffices = True

@@ -13,10 +13,32 @@ _MOST_PATTERNS = 2000  # Their similarities take memory as the square.
 class Pearce(SalienceAgent):
     """Pearce: each whole pattern has one strength, which spreads to similar patterns."""
 
-    alpha: float = parameter(1.0, low=0, high=1, per_cue=True, search=(0.01, 1))
-    beta: float = parameter(0.2, low=0, high=1, search=(1e-4, 1))
-    beta_off: float | None = parameter(0.1, low=0, high=1, search=(1e-3, 1), optional=True)
-    d: float = parameter(2.0, above=0, high=100, search=(1, 10))
+    alpha: float = parameter(
+        1.0,
+        low=0,
+        high=1,
+        per_cue=True,
+        search=(0.01, 1),
+        about="intensity of a cue in its pattern; only ratios matter",
+    )
+    beta: float = parameter(
+        0.2, low=0, high=1, search=(1e-4, 1), about="learning rate on trials with a reward"
+    )
+    beta_off: float | None = parameter(
+        0.1,
+        low=0,
+        high=1,
+        search=(1e-3, 1),
+        optional=True,
+        about="learning rate on trials with no reward; null: as beta",
+    )
+    d: float = parameter(
+        2.0,
+        above=0,
+        high=100,
+        search=(1, 10),
+        about="how sharply generalisation falls as patterns differ",
+    )
     configural = None  # Every pattern is a configuration already.
     context_alpha: float | None = parameter(0.5, low=0, high=1, search=(1e-4, 1), optional=True)
     free = ("beta", "d")

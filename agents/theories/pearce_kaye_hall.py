@@ -7,10 +7,24 @@ from intertrial.agents.salience import SalienceAgent
 class PearceKayeHall(SalienceAgent):
     """Pearce, Kaye and Hall: attention goes to cues whose outcome was a surprise."""
 
-    alpha: float = parameter(0.8, low=0, high=1, per_cue=True)
-    beta: float = parameter(0.2, low=0, high=1, search=(1e-4, 1))
-    beta_inhibitory: float = parameter(0.1, low=0, high=1, search=(1e-4, 1))
-    theta: float = parameter(0.3, low=0, high=1)
+    alpha: float = parameter(0.8, low=0, high=1, per_cue=True, about="attention to a cue at first")
+    beta: float = parameter(
+        0.2,
+        low=0,
+        high=1,
+        search=(1e-4, 1),
+        about="learning rate when the reward is more than expected",
+    )
+    beta_inhibitory: float = parameter(
+        0.1,
+        low=0,
+        high=1,
+        search=(1e-4, 1),
+        about="learning rate when the reward is less than expected",
+    )
+    theta: float = parameter(
+        0.3, low=0, high=1, about="how fast attention follows the latest surprise"
+    )
     free = ("beta", "beta_inhibitory")
     _set_once = ("alpha", "context_alpha")
 

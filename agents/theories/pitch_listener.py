@@ -20,10 +20,21 @@ _SAME_PLACE = 0.5  # the cosine between two places, which at 1 kHz reaches about
 class PitchListener(LimitedMemory, PassiveListener):
     """`limited_memory` with a second memory for frequency, and a sense of longer and higher."""
 
-    plainly_longer: float = parameter(0.2, low=0)
-    plainly_higher: float = parameter(0.017, low=0)
-    place_gain: float = parameter(15.0, above=0, high=100)
-    sounds_needed: int = parameter(1100, low=0, whole=True)
+    plainly_longer: float = parameter(
+        0.2, low=0, about="relative difference in interval that needs no practice"
+    )
+    plainly_higher: float = parameter(
+        0.017, low=0, about="relative difference in frequency that needs no practice"
+    )
+    place_gain: float = parameter(
+        15.0, above=0, high=100, about="sharpness of hearing for frequency, against the noise sigma"
+    )
+    sounds_needed: int = parameter(
+        1100,
+        low=0,
+        whole=True,
+        about="sounds needed with no long break for frequency learning to last",
+    )
 
     def prepare(self, tasks: Mapping[str, Discrimination]) -> None:
         super().prepare(tasks)

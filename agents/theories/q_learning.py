@@ -49,12 +49,38 @@ def _fast_replay(agent: "QLearning", picks: Integers, rewards: Floats, offered: 
 class QLearning(Agent):
     """Chooses by a softmax over what each response has earned, and tends to repeat itself."""
 
-    alpha: float = parameter(0.1, low=0, high=1, search=(1e-3, 1))
-    beta: float = parameter(5.0, low=0, high=1000, search=(0.01, 50))
-    alpha_k: float = parameter(0.1, low=0, high=1, search=(1e-3, 1))
-    beta_k: float = parameter(1.0, low=-1000, high=1000, search=(-5, 10))
-    initial_value: float = parameter(0.5)
-    base_rate: float = parameter(1.0, above=0)
+    alpha: float = parameter(
+        0.1,
+        low=0,
+        high=1,
+        search=(1e-3, 1),
+        about="how fast an option's value follows what it earns",
+    )
+    beta: float = parameter(
+        5.0,
+        low=0,
+        high=1000,
+        search=(0.01, 50),
+        about="how strongly choice favours the option of higher value",
+    )
+    alpha_k: float = parameter(
+        0.1,
+        low=0,
+        high=1,
+        search=(1e-3, 1),
+        about="how fast a habit follows choices; 1: only the last counts",
+    )
+    beta_k: float = parameter(
+        1.0,
+        low=-1000,
+        high=1000,
+        search=(-5, 10),
+        about="how strongly habit repeats a choice; under 0, it alternates",
+    )
+    initial_value: float = parameter(0.5, about="value of an option that has not been tried")
+    base_rate: float = parameter(
+        1.0, above=0, about="responses a second, shared among the options on offer"
+    )
     free = ("alpha", "beta", "alpha_k", "beta_k")
     understands = frozenset({"sizes", "actions"})
     _fast_replay = _fast_replay

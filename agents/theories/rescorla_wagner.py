@@ -11,9 +11,25 @@ from intertrial.agents.salience import SalienceAgent
 class RescorlaWagner(SalienceAgent):
     """Rescorla and Wagner: cues share one prediction error."""
 
-    alpha: float = parameter(0.4, low=0, high=1, per_cue=True, search=(1e-4, 1))
-    beta: float = parameter(0.1, low=0, high=1, search=(1e-3, 1))
-    beta_off: float | None = parameter(0.05, low=0, high=1, search=(1e-3, 1), optional=True)
+    alpha: float = parameter(
+        0.4,
+        low=0,
+        high=1,
+        per_cue=True,
+        search=(1e-4, 1),
+        about="salience of a cue: how fast it is learned about",
+    )
+    beta: float = parameter(
+        0.1, low=0, high=1, search=(1e-3, 1), about="learning rate on trials with a reward"
+    )
+    beta_off: float | None = parameter(
+        0.05,
+        low=0,
+        high=1,
+        search=(1e-3, 1),
+        optional=True,
+        about="learning rate on trials with no reward; null: as beta",
+    )
     free = ("alpha",)
     free_in_extinction = ("beta_off",)
     understands = frozenset({"sizes", "features"})

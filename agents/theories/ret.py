@@ -19,9 +19,23 @@ _MOST_SETS = 5000  # of predictors, to choose among
 class RateEstimation(Pigeon):
     """Gallistel and Gibbon: rates add, and pecking starts when a cue multiplies the rate enough."""
 
-    beta: float = parameter(300.0, low=1, search=(1, 1e4))
-    omitted: float = parameter(50.0, above=0, search=(1, 1e3))
-    redundant: str = parameter("share", choices=("share", "fewest"))
+    beta: float = parameter(
+        300.0,
+        low=1,
+        search=(1, 1e4),
+        about="pecking starts when cues multiply the reward rate by this",
+    )
+    omitted: float = parameter(
+        50.0,
+        above=0,
+        search=(1, 1e3),
+        about="expected rewards that must fail to come to extinguish a cue",
+    )
+    redundant: str = parameter(
+        "share",
+        choices=("share", "fewest"),
+        about="whether redundant cues share their rate, or the fewest take it",
+    )
     free = ("beta",)
     free_in_extinction = ("omitted",)
     _cost = 2

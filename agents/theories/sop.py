@@ -22,21 +22,73 @@ _SPENT = 1e-9  # in A1: too little left to learn from
 class SOP(SteppingAgent):
     """Wagner: elements pass through two active states, and cues prime what they predict."""
 
-    p1: float = parameter(0.5, low=0, high=1, per_cue=True, search=(0.01, 1))
-    context_p1: float | None = parameter(0.05, low=0, high=1, search=(1e-4, 1), optional=True)
-    reward_p1: float = parameter(0.8, low=0, high=1, search=(0.01, 1))
-    reward_duration: float = parameter(2.5, above=0, duration=True)
-    pd1: float = parameter(0.2, low=1e-3, high=1, search=(0.01, 1))
-    pd2: float = parameter(0.04, low=0, high=1, search=(1e-3, 0.5))
-    r1: float = parameter(1.0, low=0, high=1)
-    r2: float = parameter(0.01, low=0, high=1)
-    l_plus: float = parameter(0.1, low=0, high=1, search=(1e-4, 1))
-    l_minus: float = parameter(0.012, low=0, high=1, search=(1e-5, 1))
-    between_cues: float = parameter(1.0, low=0, high=1)
-    w1: float = parameter(1.0, low=0, high=1)
-    w2: float = parameter(1.0, low=0, high=1)
+    p1: float = parameter(
+        0.5,
+        low=0,
+        high=1,
+        per_cue=True,
+        search=(0.01, 1),
+        about="intensity of a cue: share of idle elements it excites a step",
+    )
+    context_p1: float | None = parameter(
+        0.05,
+        low=0,
+        high=1,
+        search=(1e-4, 1),
+        optional=True,
+        about="intensity of contexts; null: as for cues",
+    )
+    reward_p1: float = parameter(
+        0.8, low=0, high=1, search=(0.01, 1), about="intensity of the reward"
+    )
+    reward_duration: float = parameter(
+        2.5, above=0, duration=True, about="how long a reward stays on, rounded up to whole steps"
+    )
+    pd1: float = parameter(
+        0.2,
+        low=1e-3,
+        high=1,
+        search=(0.01, 1),
+        about="share of primary activity (A1) that turns secondary each step",
+    )
+    pd2: float = parameter(
+        0.04,
+        low=0,
+        high=1,
+        search=(1e-3, 0.5),
+        about="share of secondary activity (A2) that dies away each step",
+    )
+    r1: float = parameter(
+        1.0, low=0, high=1, about="how strongly a cue's primary activity primes what it predicts"
+    )
+    r2: float = parameter(
+        0.01, low=0, high=1, about="how strongly a cue's secondary activity primes what it predicts"
+    )
+    l_plus: float = parameter(
+        0.1,
+        low=0,
+        high=1,
+        search=(1e-4, 1),
+        about="rate of excitatory learning, with cue and reward both in A1",
+    )
+    l_minus: float = parameter(
+        0.012,
+        low=0,
+        high=1,
+        search=(1e-5, 1),
+        about="rate of inhibitory learning, with the reward in A2",
+    )
+    between_cues: float = parameter(
+        1.0, low=0, high=1, about="rate of learning between stimuli, relative to that of rewards"
+    )
+    w1: float = parameter(
+        1.0, low=0, high=1, about="weight of the reward's primary activity in responding"
+    )
+    w2: float = parameter(
+        1.0, low=0, high=1, about="weight of the reward's secondary activity in responding"
+    )
     step: float = parameter(1.0, low=0.01, duration=True)
-    gain: float = parameter(6.0, low=0)
+    gain: float = parameter(6.0, low=0, about="responses a second when the reward is fully active")
     by_outcome: bool = parameter(True)
     free = ("l_plus", "l_minus")
     understands = frozenset({"sizes"})

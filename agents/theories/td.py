@@ -34,18 +34,52 @@ _TICKS = 1_000_000  # a second; whole numbers keep steps from drifting
 class TemporalDifference(SizedAgent):
     """Temporal-difference learning in small steps, through the cue and the gap alike."""
 
-    alpha: float = parameter(0.05, low=0, high=1, search=(1e-4, 0.5))
-    gamma: float = parameter(0.97, low=0, below=1, search=(0.5, 0.999))
-    trace_decay: float = parameter(0.95, low=0, high=1)
-    step: float = parameter(0.5, low=0.01, duration=True)
-    span: float = parameter(60.0, above=0, duration=True)
-    memory: float = parameter(10.0, low=0, duration=True)
-    features: str = parameter("serial_compound", choices=("serial_compound", "microstimulus"))
-    microstimuli: int = parameter(12, low=1, high=200, whole=True)
-    width: float = parameter(0.08, above=0)
-    fade: float = parameter(0.985, above=0, below=1)
-    reward_features: bool = parameter(False)
-    gain: float = parameter(2.0, low=0)
+    alpha: float = parameter(
+        0.05, low=0, high=1, search=(1e-4, 0.5), about="learning rate at each time step"
+    )
+    gamma: float = parameter(
+        0.97,
+        low=0,
+        below=1,
+        search=(0.5, 0.999),
+        about="share of its value that a reward keeps for each step of delay",
+    )
+    trace_decay: float = parameter(
+        0.95, low=0, high=1, about="how far back an error reaches (lambda); 0: one step"
+    )
+    step: float = parameter(
+        0.5,
+        low=0.01,
+        duration=True,
+        about="length of a time step; learning and decay go by the step",
+    )
+    span: float = parameter(
+        60.0, above=0, duration=True, about="how long a cue is timed from its onset"
+    )
+    memory: float = parameter(
+        10.0, low=0, duration=True, about="how long a cue is timed after its offset"
+    )
+    features: str = parameter(
+        "serial_compound",
+        choices=("serial_compound", "microstimulus"),
+        about="how time is coded: a feature for each step, or broad bumps",
+    )
+    microstimuli: int = parameter(
+        12,
+        low=1,
+        high=200,
+        whole=True,
+        about="number of bumps that time a cue, with microstimulus features",
+    )
+    width: float = parameter(0.08, above=0, about="width of each microstimulus: more blurs time")
+    fade: float = parameter(
+        0.985,
+        above=0,
+        below=1,
+        about="share of the microstimuli's memory trace left after each step",
+    )
+    reward_features: bool = parameter(False, about="time the interval since the latest reward too")
+    gain: float = parameter(2.0, low=0, about="responses a second when the prediction is 1")
     free = ("alpha", "gamma")
     understands = frozenset({"sizes", "features"})
     _cost = 20
