@@ -114,13 +114,17 @@ def _agent(shapes: Shapes) -> Shape:
     by_cue = shapes.named("parameter_by_cue", shapes.either(value, shapes.by_name(value)))
 
     def parameter(declared: Parameter) -> Shape:
+        description = f"{declared.about[:1].upper()}{declared.about[1:]}."
         if declared.choices:
-            return shapes.words(list(declared.choices))
-        if not declared.numeric:
-            return shapes.of(bool)
-        about = "A duration" if declared.duration else "A number"
-        own = by_cue if declared.per_cue else value
-        return {"description": f"{about}: {declared.allowed}.", "allOf": [own]}
+            shape = shapes.words(list(declared.choices))
+        elif not declared.numeric:
+            shape = shapes.of(bool)
+        else:
+            shape = by_cue if declared.per_cue else value
+            description += (
+                f" A {'duration' if declared.duration else 'number'}: {declared.allowed}."
+            )
+        return {"description": description, "allOf": [shape]}
 
     def theory(name: str) -> Shape:
         declared = parameters_of(registered_model(name, name))

@@ -22,6 +22,7 @@ _TOPICS = (
 )
 _ABOUT = re.compile(r"^(?:description|topic|caution):.*\n(?: .*\n)*", re.MULTILINE)
 _CAUTION = "! marks a caution, such as that the effect replicates poorly. `show NAME` has it."
+_PARAMETERS = "`show NAME` gives an agent's parameters, with the default and meaning of each."
 
 
 def _about() -> dict[str, dict[str, str]]:
@@ -74,6 +75,7 @@ def _list() -> None:
     print(f"{_CAUTION}\n\nAgents")
     for name, description in list_agents().items():
         print(f"  {name:<{width}} {description}")
+    print(f"\n{_PARAMETERS}")
 
 
 COMMAND = Command("list", 1, "name the built-in protocols and the agents", {}, _list)

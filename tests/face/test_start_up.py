@@ -79,6 +79,7 @@ def cases():
         )
         Path(f"{name}.yaml").write_text(text)
         yield ["run", f"{name}.yaml"], 2, "alhpa"
+        yield ["show", name], 0, "meaning"
 
 
 def test_help_lists_and_mistakes_come_without_the_slow_libraries():
