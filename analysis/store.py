@@ -84,7 +84,7 @@ class RunRecord:
         """What would simulate these subjects again."""
         if self.kind not in ("run", "sweep") or not self.protocol:
             return None
-        _, like, settings, over = self.protocol.recorded
+        _, like, settings, over, _ = self.protocol.recorded
         return Request(self.protocol, None, settings, over, like=like)
 
     @cached_property

@@ -19,12 +19,14 @@ class Recorded(NamedTuple):
 
     `defaults` has each theory's parameters, for a subject whose protocol does not set them.
     `like` is what was taken from a fit, and `settings` and `over` are what the flags gave.
+    `replaced_vars` has what the protocol first said, for each var that `--set` replaced in it.
     """
 
     defaults: Mapping[str, Mapping[str, Any]] = {}
     like: Mapping[str, Any] | None = None
     settings: Mapping[str, Any] = {}
     over: Mapping[str, list[Any]] = {}
+    replaced_vars: Mapping[str, Any] = {}
 
     @property
     def gap(self) -> str:
@@ -42,7 +44,8 @@ def recorded(record: Mapping[str, Any]) -> Recorded:
         defaults.setdefault(name, {}).update(shared)
     theories = {"agent": record["named"]} if record.get("named") else {}
     over = record.get("over", {}) | theories
-    return Recorded(defaults, record.get("like"), record.get("set", {}), over)
+    replaced = record.get("replaced_vars", {})
+    return Recorded(defaults, record.get("like"), record.get("set", {}), over, replaced)
 
 
 def shared_parameters(theories: list[dict[str, Any]]) -> dict[str, dict[str, Any]]:

@@ -18,6 +18,7 @@ from intertrial.analysis.store import Store
 from intertrial.arrays import Floats
 from intertrial.protocols.errors import InputError
 
+_LEVELS = ("threshold", "threshold_low", "threshold_high")  # In decibels, their 0 is arbitrary.
 _MOST_DRAWN_SINGLY = 200  # Past this, lines become one image, to keep the file small.
 
 
@@ -70,6 +71,8 @@ def draw_analysis(
         entries.append((mark, ", ".join(map(style.literal, cell))))
     if count < len(series):
         ax.set_title(f"The first {count} of {len(series)} series", fontsize=9, loc="right")
+    if analysis.measure not in _LEVELS:
+        style.hold_zero(ax)
     return style.legend(ax, [*entries, *style.never_entry(ax, "never got there")])
 
 

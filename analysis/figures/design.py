@@ -1,5 +1,6 @@
 """A protocol as a timeline: each group's phases, with a sketch of each trial type."""
 
+import math
 import textwrap
 from collections.abc import Sequence
 from typing import Any
@@ -9,52 +10,77 @@ from matplotlib.patches import Rectangle
 
 from intertrial.analysis.figures import style
 from intertrial.analysis.figures.labels import in_brief, trial_label
+from intertrial.protocols.design import Design
 from intertrial.protocols.protocol import Resolved
 from intertrial.protocols.trials import TrialType
 
-_MOST_GROUPS, _MOST_PHASES, _MOST_TYPES, _MOST_DOTS = 8, 7, 4, 12
+_MOST_PHASES, _MOST_TYPES, _MOST_DOTS = 21, 4, 12
+_MOST_ACROSS = 7  # phases; more go on in further rows
+_MOST_ROWS = 12
 _LINE = 0.17  # inches
 
 
 def draw_design(protocol: Resolved, ax: Axes) -> Axes:
-    """Draw a row of phases for each group. Heights are counted in lines of text."""
-    groups = list(protocol.groups.values())[:_MOST_GROUPS]
-    columns = min(max(len(group.designs[0].running) for group in groups), _MOST_PHASES) or 1
+    """Draw rows of phases for each group. Heights are counted in lines of text."""
+    longest = min(max(len(design.running) for design in protocol.designs), _MOST_PHASES) or 1
+    rows = math.ceil(longest / _MOST_ACROSS)
+    columns = math.ceil(longest / rows)
+    groups = list(protocol.groups.values())[: _MOST_ROWS // rows]
     cues = sorted({cue for design in protocol.designs for cue in design.stimuli})
-    room, top, middles = int(125 / max(columns, 2)), 0.0, []
+    top, middles = 0.0, []
     for group in groups:
-        design, bottom = group.designs[0], top + 1.4
-        phases = [] if group.yoked_to else list(design.running)[:columns]
-        for place, index in enumerate(phases):
-            y = _write(ax, place, top + 0.2, [design.phases[index].name], room, weight="bold")
-            y = _write(ax, place, y, in_brief(design, index), room, color=style.GREY)
-            kinds = [k for k in getattr(design.phases[index], "trials", ()) if k.count]
-            for kind in kinds[:_MOST_TYPES]:
-                y = _write(ax, place, y + 0.2, [trial_label(kind)], room)
-                y = _sketch(ax, kind, place, y, cues, kinds)
-            if len(kinds) > _MOST_TYPES:
-                y = _write(ax, place, y, ["and more"], room)
-            bottom = max(bottom, y + 0.3)
-        for place in range(len(phases)):
-            panel = Rectangle((place, top), 0.96, bottom - top, color="#f2f2f2", linewidth=0)
-            ax.add_patch(panel).set_zorder(0)
-        if group.yoked_to:
-            _write(ax, 0, top + 0.2, [f"yoked to {group.yoked_to}"], 100)
-        middles.append((top + bottom) / 2)
-        top = bottom + 0.4
+        design, start = group.designs[0], top
+        phases = [] if group.yoked_to else list(enumerate(design.running, 1))
+        for first in range(0, min(len(phases), longest), columns):
+            row = phases[first : min(first + columns, longest)]
+            top = _draw_row(ax, design, row, top, columns, cues, numbered=rows > 1) + 0.2
+        if group.yoked_to or len(phases) > longest:
+            more = f"and {len(phases) - longest} more, of {len(phases)} phases in all"
+            note = f"yoked to {group.yoked_to}" if group.yoked_to else more
+            top = _write(ax, 0, top + 0.2, [note], 100) + 0.4
+        top = max(top, start + 1.6)
+        middles.append((start + top - 0.2) / 2)
+        top += 0.2 if rows == 1 else 0.8
     names = ["" if group.name == "all" else style.literal(group.name) for group in groups]
     ax.set_yticks(middles, [textwrap.fill(name, 14) for name in names])
     ax.set(xlim=(0, columns), ylim=(top, 0), xticks=[])
     label = "Phases, in order"
-    if len(protocol.groups) > len(groups) or any(
-        len(d.running) > columns for d in protocol.designs
-    ):
-        label += " (only the first groups and phases fit here)"
+    if len(protocol.groups) > len(groups):
+        label += f", of the first {len(groups)} of {len(protocol.groups)} groups"
     ax.set_xlabel(label, size=9)
     ax.tick_params(length=0)
     ax.spines[:].set_visible(False)
     ax.figure.set_figheight(top * _LINE + 0.4)  # type: ignore[union-attr]
     return ax
+
+
+def _draw_row(
+    ax: Axes,
+    design: Design,
+    phases: Sequence[tuple[int, int]],
+    top: float,
+    columns: int,
+    cues: list[str],
+    numbered: bool,
+) -> float:
+    """Draw phases, each given by its number and its index in the design. Returns the row's foot."""
+    room, bottom = int(125 / max(columns, 2)), top + 1.4
+    for place, (number, index) in enumerate(phases):
+        name = design.phases[index].name
+        title = f"{number}. {name}" if numbered else name
+        y = _write(ax, place, top + 0.2, [title], int(0.88 * room), weight="bold")
+        y = _write(ax, place, y, in_brief(design, index), room, color=style.GREY)
+        kinds = [k for k in getattr(design.phases[index], "trials", ()) if k.count]
+        for kind in kinds[:_MOST_TYPES]:
+            y = _write(ax, place, y + 0.2, [trial_label(kind)], room)
+            y = _sketch(ax, kind, place, y, cues, kinds)
+        if len(kinds) > _MOST_TYPES:
+            y = _write(ax, place, y, [f"and {len(kinds) - _MOST_TYPES} more"], room)
+        bottom = max(bottom, y + 0.3)
+    for place in range(len(phases)):
+        panel = Rectangle((place, top), 0.96, bottom - top, color="#f2f2f2", linewidth=0)
+        ax.add_patch(panel).set_zorder(0)
+    return bottom
 
 
 def _write(ax: Axes, x: float, y: float, texts: Sequence[str], room: int, **look: Any) -> float:

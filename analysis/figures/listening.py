@@ -1,6 +1,7 @@
 """The listener: tracks, thresholds, what it hears and what it holds."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -27,8 +28,17 @@ from intertrial.analysis.summaries.thresholds import (
 from intertrial.protocols.errors import InputError
 
 _DAY_S = 86_400
-_STORES = ("volatile", "transferring", "consolidated")
+_STORES: dict[str, dict[str, Any]] = {
+    "volatile": {"linestyle": "-", "linewidth": 1, "marker": "o", "fillstyle": "none"},
+    "transferring": {"linestyle": ":", "linewidth": 1.8, "marker": "d", "fillstyle": "none"},
+    "consolidated": {"linestyle": "--", "linewidth": 2.4, "marker": "s"},
+}
 _AFTER_PRACTICE_S = 1800
+
+
+def _look_of(store: Store, who: "Mapping[str, Any] | pd.Series") -> int:
+    """The number of the look that this subject's cohort has in every figure."""
+    return style.looks(store).cohort({key: who[key] for key in ("group", *store.swept)})
 
 
 def staircase(store: Store, ax: Axes | None = None, *, where: Where = None, block: int = 1) -> Axes:
@@ -45,11 +55,10 @@ def staircase(store: Store, ax: Axes | None = None, *, where: Where = None, bloc
     numbers = np.arange(1, len(trials) + 1)
     ax.step(numbers, trials.delta, where="mid", color="#bbbbbb", linewidth=1)
     entries: style.Entries = []
-    for index, (name, marker) in enumerate((("right", "o"), ("wrong", "x"))):
+    answers = ("right", "o", style.colour(_look_of(store, who))), ("wrong", "x", "black")
+    for index, (name, marker, colour) in enumerate(answers):
         chosen = (trials.correct != index).to_numpy()
-        (marks,) = ax.plot(
-            numbers[chosen], trials.delta[chosen], marker, color=style.colour(index), markersize=4
-        )
+        (marks,) = ax.plot(numbers[chosen], trials.delta[chosen], marker, color=colour, ms=4)
         entries.append((marks, name))
     if pd.notna(scored.threshold):
         flag = f" ({scored.flag})" if pd.notna(scored.flag) else ""
@@ -89,7 +98,7 @@ def thresholds(
     style.title(ax, where or {})
     if unit == "Hz" and hears_only_intervals(store):
         ax.set_title("The model cannot hear frequency", fontsize=10, loc="left")
-    keys, linear = ["group", *store.swept], is_linear(store, task)
+    keys, linear, looks = ["group", *store.swept], is_linear(store, task), style.looks(store)
     alone = len(blocks[[*keys, "subject"]].drop_duplicates()) == 1
     entries: style.Entries = []
     if (
@@ -101,10 +110,11 @@ def thresholds(
         levels = rows(store, "psychometric", where)
         days = fitted_days(store, levels[levels.task == task])
         if days.threshold.notna().any():
-            entries.append((draw_days(ax, days, 0), "fitted, with 95% interval"))
+            look = _look_of(store, blocks.iloc[0])
+            entries.append((draw_days(ax, days, look), "fitted, with 95% interval"))
     elif len(scored := blocks[blocks.threshold.notna()]):
-        cohorts = style.series(ax, scored, keys)
-        for index, (label, cohort) in enumerate(cohorts):
+        cohorts = looks.series(ax, scored, keys)
+        for place, (index, label, cohort) in enumerate(cohorts):
             each = cohort.set_index("day").threshold
             if alone:
                 ax.plot(each.index, each, ".", color=style.colour(index), alpha=0.3)
@@ -116,12 +126,14 @@ def thresholds(
                 ax.plot(
                     singles.index, singles, color=style.colour(index), alpha=0.13, linewidth=0.7
                 )
-            shift = 0.05 * (index - (len(cohorts) - 1) / 2)  # so that no interval hides another
+            shift = 0.05 * (place - (len(cohorts) - 1) / 2)  # so that no interval hides another
             line = draw_days(ax, mean_days(each, linear), index, shift)
+            if not label and not where and len(looks.cohorts) > 1:  # Only this group had the task.
+                label = style.label({"group": cohort.group.iloc[0]})
             entries.append((line, label or ("observed" if overlay else "")))
     if not entries:
         return style.nothing(ax, "No block has a threshold")
-    entries += draw_overlay(ax, overlay, len(entries))
+    entries += draw_overlay(ax, overlay, len(looks.cohorts))
     ax.update_datalim([(blocks.day.min(), 1), (blocks.day.max(), 1)], updatey=False)
     style.whole_ticks(ax.xaxis)
     if not linear:
@@ -131,12 +143,20 @@ def thresholds(
 
 def representations(terms: Mapping[str, pd.Series], ax: Axes | None) -> Axes:
     ax = style.axes(ax, "Interval that the term detects (ms)", "Strength (one pip's onset = 1)")
-    entries: style.Entries = [
-        (ax.plot(strengths.index, strengths, **style.point_style(index))[0], style.literal(name))
-        for index, (name, strengths) in enumerate(terms.items())
-    ]
+    entries: style.Entries = []
+    for index, (name, strengths) in enumerate(terms.items()):
+        # Colours stand for groups, which hear alike.
+        dashes, shade = style.DASHES[index % len(style.DASHES)], ("black", "#888888")[index % 2]
+        look = style.point_style(index, color=shade, linestyle=dashes, markersize=4)
+        entries.append((ax.plot(strengths.index, strengths, **look)[0], style.literal(name)))
     style.log_scale(ax, "x")
     return style.legend(ax, entries)
+
+
+def days_of_practice(states: pd.DataFrame) -> list[int]:
+    """The days on which one listener's trials put anything in its volatile store."""
+    in_practice = states.trial.notna() & (states.variable == "volatile") & (states.value > 0)
+    return [int(day) + 1 for day in (states.time_s[in_practice] // _DAY_S).unique()]
 
 
 def stores(
@@ -150,9 +170,7 @@ def stores(
     ax = style.axes(ax, "Time from the day's start (min)", "Effective observations held")
     held = states[states.variable.isin(_STORES)]
     if day is None:
-        in_practice = held.trial.notna() & (held.variable == "volatile") & (held.value > 0)
-        practised = held.time_s[in_practice]
-        day = int(max((practised // _DAY_S).unique()[:2], default=0)) + 1
+        day = max(days_of_practice(states)[:2], default=1)
     style.title(ax, who, f"day {day}")
     held = held[(held.time_s > (day - 1) * _DAY_S) & (held.time_s <= day * _DAY_S)]
     if held.trial.isna().all():
@@ -165,12 +183,12 @@ def stores(
     minutes = (held.time_s.groupby(sample).first() - start) / 60
     shown, edge = minutes <= (end - start) / 60, (end - start) / 60
     entries: style.Entries = []
-    for index, name in enumerate(_STORES):
-        dashes, colour = ("-", "--", "-.")[index], style.colour(index)
-        (line,) = ax.plot(minutes[shown], totals[name][shown], linestyle=dashes, color=colour)
+    colour = style.colour(_look_of(store, who))
+    for name, look in _STORES.items():
+        (line,) = ax.plot(minutes[shown], totals[name][shown], color=colour, markevery=[], **look)
         entries.append((line, name))
         if minutes.iloc[-1] == _DAY_S / 60:
-            ax.plot(1.06 * edge, totals[name].iloc[-1], clip_on=False, **style.point_style(index))
+            ax.plot(1.06 * edge, totals[name].iloc[-1], color=colour, clip_on=False, **look)
     if minutes.iloc[-1] == _DAY_S / 60:
         ax.set_xticks([tick for tick in ax.get_xticks() if 0 <= tick < 0.95 * edge])
         at, frame = (1.06 * edge, 0), ("data", "axes fraction")

@@ -19,6 +19,7 @@ from intertrial.protocols.observed import Observed, Series
 
 MOST_PANELS = 24
 _PANEL_INCHES, _ACROSS = (3.0, 2.0), 3
+_TITLE_LETTERS = 36
 _AXIS_LABELS = {"day": "day", "trials": "trial", "time": "seconds from the onset", "group": "group"}
 
 
@@ -63,10 +64,14 @@ def draw_study(
     panels = _panels(ax, min(len(scores), MOST_PANELS), resize)
     for panel, score in zip(panels, scores.itertuples(), strict=False):
         entries = _draw_panel(panel, study, points[points.entry == score.entry])
-        title = f"{style.literal(score.entry, 34)}: {score.explained:.2f}"
-        panel.set_title(title, fontsize=10, loc="left")
+        title = f"{style.literal(score.entry, 70)}: {score.explained:.2f}"
+        panel.set_title(textwrap.fill(title, _TITLE_LETTERS), fontsize=9, loc="left")
+    if study.series[0].scale != "log":
+        for panel in panels[1:]:  # They share one y axis.
+            ax.update_datalim(panel.dataLim.get_points(), updatex=False)
+        style.hold_zero(ax)
     unit = textwrap.fill(style.literal(study.series[0].unit or "observed", 80), 26)
-    for panel in panels[::_ACROSS]:
+    for panel in panels[:: _across(len(panels))]:
         panel.set_ylabel(unit, fontsize=8)
     entries.append((Line2D([], [], color=style.GREY, marker="o", linestyle=""), "animals"))
     entries.append((Line2D([], [], color=style.GREY, marker="_", markersize=8), "theory"))
@@ -79,12 +84,16 @@ def draw_study(
     return panels[0]
 
 
+def _across(count: int) -> int:
+    return 2 if count == 4 else min(count, _ACROSS)
+
+
 def _panels(ax: Axes, count: int, resize: bool) -> list[Axes]:
     """So many axes, in the place of one."""
     figure, place = ax.figure, ax.get_subplotspec()
     if count == 1 or place is None:
         return [ax]
-    across = min(count, _ACROSS)
+    across = _across(count)
     down = -(-count // across)
     if resize and isinstance(figure, Figure):
         figure.set_size_inches(_PANEL_INCHES[0] * _ACROSS, _PANEL_INCHES[1] * down + 1)

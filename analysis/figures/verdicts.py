@@ -7,9 +7,10 @@ from matplotlib.colors import ListedColormap
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from intertrial.analysis.contrasts.answers import labelled_cells
 from intertrial.analysis.figures import style
 from intertrial.analysis.store import Store
+from intertrial.analysis.summaries.grid import grid_cells, short_names
+from intertrial.arrays import Integers
 from intertrial.protocols.errors import InputError
 
 # Each verdict has a shape as well as a colour.
@@ -21,45 +22,74 @@ _MARKS = {
     "failed": ("x", "black", 22),
 }
 _SHADES = ListedColormap(np.linspace((1, 1, 1), (0.6, 0.8, 0.94), 20))
-_MOST_CONTRASTS, _CELL_INCHES = 150, 0.15
+_MOST_CONTRASTS, _FEW_THEORIES = 200, 3
+_ROW, _COLUMN, _LETTER = 0.17, 0.36, 0.062  # inches
 
 
 def verdicts(store: Store, ax: Axes | None = None) -> Axes:
-    """What `compare` found. With draws, a cell is shaded by the share that show the effect."""
+    """What `compare` found: a row for each contrast, by topic, and a column for each theory.
+
+    With draws, a cell is shaded by the share that show the effect.
+    """
     if store.record.kind != "compare":
         raise InputError("results", "this figure needs the results of `compare`.")
-    return draw_grid(labelled_cells(store["contrasts"], store.swept), ax, resize=ax is None)
+    return draw_grid(grid_cells(store), ax, resize=ax is None)
 
 
-def draw_grid(rows: pd.DataFrame, ax: Axes | None, resize: bool = True) -> Axes:
+def draw_grid(cells: pd.DataFrame, ax: Axes | None, resize: bool = True) -> Axes:
     ax = style.axes(ax, "", "")
-    rows = rows[rows.verdict.isin(_MARKS)]
-    if rows.empty:
+    cells = cells[cells.verdict.isin(_MARKS)]
+    if cells.empty:
         return style.nothing(ax, "No theory answered")
-    x, labels = pd.factorize(rows.label)
-    y, agents = pd.factorize(rows.agent)
-    if len(labels) > _MOST_CONTRASTS:
-        ax.set_title(f"The first {_MOST_CONTRASTS} of {len(labels)} contrasts", loc="right")
-    shares = np.zeros((len(agents), len(labels)))
-    shares[y, x] = rows.get("share_shown", 0)
+    if (count := cells.label.nunique()) > _MOST_CONTRASTS:
+        ax.set_xlabel(f"The first {_MOST_CONTRASTS} of {count} contrasts")
+        cells = cells[pd.factorize(cells.label)[0] < _MOST_CONTRASTS]
+    x, agents = pd.factorize(cells.agent)
+    y, rows, headings = _rows(cells)
+    shares = np.full((len(rows), len(agents)), np.nan)
+    shares[y] = 0
+    shares[y, x] = cells.get("share_shown", 0)
     ax.pcolormesh(shares, cmap=_SHADES, vmin=0, vmax=1, edgecolors="#e8e8e8", linewidth=0.3)
     entries = []
     for verdict, (marker, colour, size) in _MARKS.items():
-        cells = (rows.verdict == verdict).to_numpy()
-        if verdict == "failed" and not cells.any():
+        given = (cells.verdict == verdict).to_numpy()
+        if verdict == "failed" and not given.any():
             continue
-        ax.scatter(x[cells] + 0.5, y[cells] + 0.5, size, colour, marker=marker)
+        ax.scatter(x[given] + 0.5, y[given] + 0.5, size, colour, marker=marker)
         entries.append((Line2D([], [], color=colour, marker=marker, linestyle=""), verdict))
-    labels = labels[:_MOST_CONTRASTS]
-    across = [style.literal(label, 48) for label in labels]
-    ax.set_xticks(np.arange(len(labels)) + 0.5, across, rotation=90, fontsize=8)
-    ax.set_yticks(np.arange(len(agents)) + 0.5, map(style.literal, agents), fontsize=8)
-    ax.set(xlim=(0, len(labels)), ylim=(len(agents), 0))
+    names = [style.literal(agent) for agent in agents]
+    ax.set_xticks(np.arange(len(agents)) + 0.5, names, rotation=90, fontsize=8)
+    ax.set_yticks(np.arange(len(rows)) + 0.5, rows, fontsize=8)
+    ax.tick_params(length=0, labeltop=True, labelbottom=False)
+    _mark_topics(ax, headings, list(agents))
+    ax.set(xlim=(0, len(agents)), ylim=(len(rows), 0))
     ax.spines[:].set_visible(False)
-    ax.tick_params(length=0)
-    style.legend(ax, entries, above=True)
     if resize and isinstance(ax.figure, Figure):
-        width = max(style.SIZE[0], 1.8 + _CELL_INCHES * len(labels))
-        labelled = 0.6 + 0.06 * max(map(len, across))
-        ax.figure.set_size_inches(width, labelled + 1.2 * _CELL_INCHES * len(agents))
-    return ax
+        width = 0.4 + _LETTER * max(map(len, rows)) + _COLUMN * len(agents)
+        height = 0.7 + _LETTER * max(map(len, names)) + _ROW * len(rows)
+        ax.figure.set_size_inches(max(width, style.SIZE[0]), height)
+    return style.legend(ax, entries)
+
+
+def _rows(cells: pd.DataFrame) -> tuple[Integers, list[str], list[int]]:
+    """Each cell's row, each row's label, and the rows that head a topic."""
+    places, rows, headings = {}, [], []
+    for topic, of_topic in cells.groupby("topic", sort=False):
+        if cells.topic.nunique() > 1:
+            headings.append(len(rows))
+            rows.append(style.literal(topic))
+        for label in of_topic.label.unique():
+            places[label] = len(rows)
+            rows.append(style.literal(label, 56))
+    return cells.label.map(places).to_numpy(), rows, headings
+
+
+def _mark_topics(ax: Axes, headings: list[int], agents: list[str]) -> None:
+    """Each topic after the first names the columns again, as the top is then far away."""
+    labels, short = ax.get_yticklabels(), short_names(agents)
+    for row in headings:
+        labels[row].set(fontweight="bold", fontsize=9)
+        ax.axhspan(row, row + 1, color="#eeeeee", linewidth=0)
+        for column, agent in enumerate(agents if row and len(agents) > _FEW_THEORIES else ()):
+            name = style.literal(short[agent])
+            ax.text(column + 0.5, row + 0.55, name, size=6.5, ha="center", va="center")

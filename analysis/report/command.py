@@ -29,7 +29,7 @@ def as_typed(value: object) -> str:
 
 
 def repeat_command(record: Record) -> str:
-    """The command that repeats this, to be given in the results' folder."""
+    """The command that repeats this, to be given beside the files that it names."""
     if "renamed" not in record or record["kind"] not in ("fit", "replay", "compare"):
         return _command(record, "again")
     # `--set` reaches every theory, so each needs a command of its own for its recorded values.
@@ -141,7 +141,7 @@ def _command(record: Record, out: str) -> str:
         flags += [("--agent", as_typed(agent)) for agent in _named(record.get("named", models))]
         flags += [("--free", ",".join(record.get("asked", ())))]
         flags += [(f"--{key}", str(record.get(key, ""))) for key in ("seed", "starts")]
-        flags += [("--hold-out", record.get("hold_out"))]
+        flags += [("--to", record.get("to")), ("--hold-out", record.get("hold_out"))]
         words += [f"--{key}" for key in ("drift", "pool") if record.get(key)]
         if kind == "fit" and record["source"]["kind"] == "import" and not record.get("drift"):
             words.append("--no-drift")

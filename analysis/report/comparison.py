@@ -7,26 +7,22 @@ from typing import Any
 
 import pandas as pd
 
-from intertrial.analysis.contrasts.answers import Answer, Questions, labelled_cells, side_rows
+from intertrial.analysis.contrasts.answers import Answer, Questions, side_rows
 from intertrial.analysis.report import answers, scores
 from intertrial.analysis.report.view import Picture, Section, View, tabled
 from intertrial.analysis.store import Store
-from intertrial.protocols.protocol import Resolved
+from intertrial.analysis.summaries.grid import PREDICTIONS, grid_cells, is_by_topic, short_names
 
 _MARKS = {"shown": "+", "reversed": "-", "absent": "0", "silent": "."}
 _UNANSWERED = {"not_applicable": "", "failed": "failed"}
 _KEY = "`+` is shown, `-` reversed, `0` absent and `.` silent. Empty is not applicable."
 _FEW_ROWS, _FEW_COLUMNS, _MOST_NUMBERS, _MOST_REASONS = 3, 5, 60, 12
-_ONE_GRID = 12  # With more rows, each topic has a grid.
-_PREDICTIONS = "predictions"
 _NOT_SCORED = "No animals have shown these effects, so a verdict counts neither for nor against."
 
 
 def _rows(store: Store) -> pd.DataFrame:
     """The table of contrasts, with each row's label and the name of the figure that it opens."""
-    rows = labelled_cells(store["contrasts"], store.swept)
-    # A contrast's points stand together.
-    rows = rows.iloc[pd.factorize(rows.effect)[0].argsort(kind="stable")]
+    rows = grid_cells(store)
     return rows.assign(figure=[f"contrast-{n + 1}" for n in pd.factorize(rows.label)[0]])
 
 
@@ -59,28 +55,20 @@ def _summary(store: Store) -> pd.DataFrame:
     return grid.rename_axis(columns=None).reset_index(allow_duplicates=True)
 
 
-def _topic(protocol: Resolved, by_topic: bool) -> str:
-    if protocol.is_prediction:
-        return _PREDICTIONS
-    return (protocol.about("topic") or "other") if by_topic else protocol.paradigm
-
-
 def _grids(store: Store, rows: pd.DataFrame) -> Iterator[Section]:
     """A grid for each topic, or if there are few rows for each paradigm. The last has the key."""
-    by_topic, protocols = rows.label.nunique() > _ONE_GRID, store.record.protocols
-    topics = rows.protocol.map({name: _topic(p, by_topic) for name, p in protocols.items()})
-    parts = sorted(rows.groupby(topics, sort=False), key=lambda part: part[0] == _PREDICTIONS)
-    heads = _short_names(rows.agent.unique().tolist())
+    by_topic, parts = is_by_topic(rows), list(rows.groupby("topic", sort=False))
+    heads = short_names(rows.agent.unique().tolist())
     keyed: dict[str, str] = {}
     for number, (topic, part) in enumerate(parts, 1):
         # A theory that can take none of these designs would be an empty column.
         takes = part.verdict.ne("not_applicable")
         part = part[part.agent.isin(part.agent[takes])] if takes.any() else part
-        title = f"Verdicts on {topic}" if parts[1:] or topic == _PREDICTIONS else "Verdicts"
+        title = f"Verdicts on {topic}" if parts[1:] or topic == PREDICTIONS else "Verdicts"
         across = not by_topic and part.label.nunique() <= _FEW_ROWS
         marked = not across and part.agent.nunique() > _FEW_COLUMNS
         keyed |= {agent: heads[agent] for agent in part.agent if marked}
-        notes = [_NOT_SCORED] if topic == _PREDICTIONS else []
+        notes = [_NOT_SCORED] if topic == PREDICTIONS else []
         if number == len(parts):
             notes += _key_notes(store, rows, keyed)
         yield _grid(title, part, store, across, heads if marked else {})._replace(notes=notes)
@@ -155,16 +143,6 @@ def _discarded(store: Store, theories: set[str], wanted: int) -> Iterator[str]:
             tried = f"Of {kept + count['discarded']} draws of `{theory}`,"
             result = f"only {kept} learned, so its share is of those." if kept else "none learned."
             yield f"{tried} {result} Check its `search` ranges, and the parameters that are set."
-
-
-def _short_names(agents: list[str]) -> dict[str, str]:
-    """Initials or first letters, or numbers if those would not be distinct."""
-    words = [agent.rpartition(":")[2].split("_") for agent in agents]
-    short = ["".join(w[:1] for w in name).upper() if name[1:] else name[0][:5] for name in words]
-    return {
-        a: s if short.count(s) == 1 else f"{s}{i}"
-        for i, (a, s) in enumerate(zip(agents, short, strict=True), 1)
-    }
 
 
 def _reasons(refused: pd.DataFrame) -> list[str]:

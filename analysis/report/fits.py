@@ -31,6 +31,16 @@ def _summary(store: Store) -> pd.DataFrame:
 
 
 def _sections(store: Store) -> Iterator[Section]:
+    first, *others = _tables(store)
+    if kinds := store.record.raw.get("other_kinds"):
+        flags = " or ".join(f"`--to {name}`" for name in kinds)
+        what = f"This is a fit of the {kind_fitted(store).plural}."
+        what += f" These records also allow {flags}."
+        first = first._replace(lead=[what, *first.lead])
+    yield from (first, *others)
+
+
+def _tables(store: Store) -> Iterator[Section]:
     fits, swept = store["fits"], store.swept
     if "held_out" in store:
         yield from _held_out_sections(store)

@@ -11,9 +11,12 @@ from typing import Any
 
 import jinja2
 
-from intertrial.analysis.report.command import as_typed, repeat_command
+from intertrial.analysis.report.command import as_typed
+from intertrial.analysis.report.departures import departures
 from intertrial.analysis.report.diagrams import diagrams_of
 from intertrial.analysis.report.files import save_report
+from intertrial.analysis.report.repeating import repetition
+from intertrial.analysis.report.scales import kinds_on_one_scale
 from intertrial.analysis.report.signals import is_about_signals
 from intertrial.analysis.report.view import Picture, View, all_sections, heading
 from intertrial.analysis.report.words import in_words
@@ -32,11 +35,15 @@ _TEMPLATES = jinja2.Environment(
     autoescape=True,
     undefined=jinja2.StrictUndefined,
 )
+_TEMPLATES.filters["base64"] = lambda text: b64encode(
+    text.encode(errors="backslashreplace")
+).decode()
 
 
 def for_notebook(view: View, store: Store) -> str:
     template = _TEMPLATES.get_template("notebook.html")
-    return template.render(heading=heading(store), sections=all_sections(view, store))
+    sections, moved = all_sections(view, store), departures(store.record)
+    return template.render(heading=heading(store), departures=moved, sections=sections)
 
 
 def timeline_of(protocol: Resolved) -> Picture:
@@ -56,6 +63,8 @@ def write_report(view: View, store: Store, data: Path | None, folder: Path | Non
         raise InputError("report", "these results are in memory. Say where to write, with `out`.")
     record, protocol = store.record.raw, store.record.protocol
     pictures = list(view.pictures(store, data))
+    if "agent" in store.swept:
+        pictures = kinds_on_one_scale(pictures)
     if data and not any(picture.name == "acquisition" for picture in pictures):
         raise InputError(data, "these results have no acquisition against I/T to lay points over.")
     if protocol:
@@ -65,7 +74,8 @@ def write_report(view: View, store: Store, data: Path | None, folder: Path | Non
         draw, wide = partial(logged_timeline, store), len(protocol.designs[0].running) > 4
         pictures.append(Picture("first-subject", caption, draw, wide=wide))
     files = {f"{p.name}.{kind}": image for p in pictures for kind, image in _images(p).items()}
-    over = record.get("over", {})
+    over, is_logged = record.get("over", {}), "events" in store and "states" in store
+    has_stores = any(picture.name.startswith("stores-") for picture in pictures)
     page = _TEMPLATES.get_template("report.html").render(
         name=record["name"],
         heading=heading(store),
@@ -73,12 +83,13 @@ def write_report(view: View, store: Store, data: Path | None, folder: Path | Non
         caution=protocol.about("caution") if protocol else "",
         sections=all_sections(view, store),
         figures=[(p, b64encode(files[f"{p.name}.svg"]).decode()) for p in pictures],
-        missing="log" in record and not ("events" in store and "states" in store),
+        missing="log" in record and not (is_logged or has_stores),
         unlogged_signals="signals" not in store and bool(protocol and is_about_signals(protocol)),
         words=in_words(protocol) if protocol else {},
         swept={name: list(map(as_typed, values)) for name, values in over.items()},
-        command=repeat_command(record),
-        documents={key: to_yaml(record[key]) for key in ("protocol", "map") if key in record},
+        departures=departures(store.record),
+        repetition=repetition(record),
+        protocol_text=to_yaml(record["protocol"]) if "protocol" in record else "",
         record=record,
     )
     try:

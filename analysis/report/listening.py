@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import product
+from itertools import chain, product
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from intertrial.agents.listening import Sound
-from intertrial.analysis.figures.selection import first_few, panels, within
+from intertrial.analysis.figures.selection import first_few, first_subject, panels, within
+from intertrial.analysis.report.answers import p_value
 from intertrial.analysis.report.view import Picture, Section, View, cell, tabled
 from intertrial.analysis.store import Store
 from intertrial.analysis.summaries.thresholds import (
@@ -49,12 +50,15 @@ def _sections(store: Store) -> Iterator[Section]:
     if replay := store.record.kind == "replay":
         yield _beside_people(store, units)
     summary = learning_on(store, tested)
-    table = _with_units(summary, units, ["pre", "post"])
-    notes = ["Thresholds are geometric means. `unscored` subjects lack one and are left out."]
-    if linear := [f"`{task}`" for task in tested if is_linear(store, task)]:
+    table = _with_units(_test_first(summary) if control else summary, units, ["pre", "post"])
+    linear = [f"`{task}`" for task in tested if is_linear(store, task)]
+    means = "Means" if len(linear) == len(tested) else "Geometric means"
+    lead = f"{means} over subjects, in a task's first phase (`pre`) and its last (`post`)."
+    if len(linear) < len(tested) and "contrasts" in store:
+        lead += " An answer's means are arithmetic, so they differ from these."
+    notes = ["`unscored` subjects lack one, and are left out."] if "unscored" in table else []
+    if 0 < len(linear) < len(tested):
         notes.append(f"On {' and '.join(linear)} they are plain means, and no logarithm is taken.")
-        if len(linear) == len(tested):
-            notes = ["Thresholds are means. `unscored` subjects lack one and are left out."]
     if "scored_by" in blocks and (blocks.scored_by == "fit").any():
         notes.append(
             f"Without a track, a threshold is where a fitted function is {_target(store)} right."
@@ -72,7 +76,8 @@ def _sections(store: Store) -> Iterator[Section]:
         if of_task.pre.notna().any() and of_task.pre.equals(of_task.post):
             named = "this task" if len(tested) == 1 else f"`{task}`"
             notes.append(f"One phase holds {named}, so `pre` and `post` are the same blocks.")
-    yield tabled("The model's thresholds" if replay else "Thresholds", table, notes, store.swept)
+    title = "The model's thresholds" if replay else "Thresholds"
+    yield tabled(title, table, notes, store.swept)._replace(lead=[lead])
     if others := [task for task in all_tasks(store) if task not in tested and task in units]:
         practised = learning_on(store, others).rename(columns={"pre": "threshold"})
         practised = practised[["group", *store.swept, "task", "threshold"]].dropna()
@@ -81,6 +86,14 @@ def _sections(store: Store) -> Iterator[Section]:
         yield tabled("Tasks that were only practised", table, notes, store.swept)
     yield from _fits(store)
     yield from _flags(blocks)
+
+
+def _test_first(summary: pd.DataFrame) -> pd.DataFrame:
+    """The table with what was found at its left, where a narrow page does not cut it off."""
+    found = ["pre", "post", "learned", "p", "F", "df", "partial_eta_squared", "subjects"]
+    found += ["unscored"] if summary.unscored.any() else []
+    whose = list(summary)[: list(summary).index("task") + 1]
+    return summary[[*whose, *found]].assign(p=summary.p.map(p_value))
 
 
 def _target(store: Store) -> str:
@@ -165,7 +178,6 @@ def _flags(blocks: pd.DataFrame) -> Iterator[Section]:
 
 
 def _pictures(store: Store, _: Path | None) -> Iterator[Picture]:
-    from intertrial.analysis.figures import listening
 
     tasks = list(store["blocks"].task.unique()[:_MOST_TYPES])
     if store.record.kind == "replay":
@@ -176,9 +188,28 @@ def _pictures(store: Store, _: Path | None) -> Iterator[Picture]:
         caption = "What the model hears in each standard, without noise."
         yield Picture("representation", caption, partial(_standards, store))
     if "states" in store:
-        for number, group in enumerate(store["subjects"].group.unique()[:_MOST_TYPES], 1):
-            draw = partial(listening.stores, store, where={"group": group})
-            yield Picture(f"stores-{number}", "One listener's three stores through a day.", draw)
+        yield from _stores(store)
+
+
+def with_stores_of(listeners: Store, view: View) -> View:
+    """The view, with the stores of these listeners, for results that did not log them."""
+    return view._replace(
+        pictures=lambda store, data: chain(view.pictures(store, data), _stores(listeners))
+    )
+
+
+def _stores(store: Store) -> Iterator[Picture]:
+    """A figure for each group whose first listener holds anything in practice."""
+    from intertrial.analysis.figures import listening
+
+    at = ", at the sweep's first point" if store.record.raw.get("over") else ""
+    for number, group in enumerate(store["subjects"].group.unique()[:_MOST_TYPES], 1):
+        where = {"group": group}
+        if listening.days_of_practice(first_subject(store, "states", where)[1]):
+            caption = f"One listener's three stores through a day{at}."
+            yield Picture(
+                f"stores-{number}", caption, partial(listening.stores, store, where=where)
+            )
 
 
 def _thresholds(store: Store, tasks: list[str]) -> Iterator[Picture]:

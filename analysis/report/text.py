@@ -7,6 +7,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from intertrial.analysis.report.departures import departures
 from intertrial.analysis.report.view import Section, View, all_sections, heading
 from intertrial.analysis.store import Store
 
@@ -15,7 +16,8 @@ _UNCUT = 100_000  # a width at which no cell is cut
 
 
 def as_text(view: View, store: Store) -> str:
-    return "\n\n".join([heading(store), *map(_section, all_sections(view, store))])
+    top = Section(heading(store), lead=departures(store.record))
+    return "\n\n".join(map(_section, [top, *all_sections(view, store)]))
 
 
 def _section(section: Section) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
+from intertrial.analysis.contrasts.answers import point_labels
 from intertrial.analysis.tables.columns import Columns, Table, joined, of_kind
 
 if TYPE_CHECKING:
@@ -36,12 +37,9 @@ def swept_in(scores: "pd.DataFrame") -> list[str]:
 
 
 def entry_labels(rows: "pd.DataFrame") -> "pd.Series":
-    """Names each row by its theory, and by its point of a sweep."""
-    labels = rows.agent.astype(str)
-    for name in swept_in(rows):
-        value = rows[name].astype(str).str.removesuffix(".0")
-        labels = labels.where(rows[name].isna(), labels + f", {name} " + value)
-    return labels
+    """Names each row by its theory and its point of a sweep, as the grid of verdicts does."""
+    theory, point = rows.agent.astype(str), point_labels(rows, swept_in(rows))
+    return theory.where(point == "", theory + " (" + point + ")")
 
 
 def score_table(columns: Columns, read: Callable[[str], "pd.DataFrame"]) -> Table:

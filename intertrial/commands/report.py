@@ -14,14 +14,20 @@ if TYPE_CHECKING:
 def report(results: Results | File, *, data: File | None = None, out: File | None = None) -> Path:
     """Write `report.html` and its figures, by default beside the results. Returns the page.
 
-    `data` is a table of points to lay over a sweep's acquisition.
+    `data` is a table of points to lay over a sweep's acquisition. Nothing is simulated but each
+    group's first listener, whose stores are drawn.
     """
     from intertrial.analysis.report.html import write_report
+    from intertrial.analysis.report.listening import with_stores_of
     from intertrial.kinds import view_of
+    from intertrial.planning.first_listeners import first_listeners
     from intertrial.results import store_of
 
     store = store_of(results)
-    return write_report(view_of(store), store, as_path(data), as_path(out))
+    view = view_of(store)
+    if "states" not in store and (listeners := first_listeners(store)):
+        view = with_stores_of(listeners, view)
+    return write_report(view, store, as_path(data), as_path(out))
 
 
 _FLAGS: Arguments = {

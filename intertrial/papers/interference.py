@@ -8,6 +8,7 @@ from typing import Any
 
 from intertrial.agents.learner import parameters_of
 from intertrial.analysis.report import listening
+from intertrial.analysis.report.scales import on_one_scale
 from intertrial.analysis.report.view import Picture, Section, View, tabled
 from intertrial.analysis.store import Store
 from intertrial.analysis.tables.columns import of_kind
@@ -94,10 +95,11 @@ def _pictures(store: Store, _: Path | None) -> list[Picture]:
     from intertrial.analysis.figures.listening import thresholds
 
     caption = "thresholds on the 100 ms task. Controls have only the two days of tests."
-    return [
+    pictures = [
         Picture(name, f"{name}: {caption}", partial(thresholds, part))
         for name, part in store.parts.items()
     ]
+    return on_one_scale(pictures)
 
 
 def _with_agent(chosen: Chosen) -> Paper:

@@ -143,10 +143,9 @@ def fitted(
         "drift": drift,
     }
     record |= {k: v for k, v in {"to": to, "hold_out": hold_out, "pool": pool}.items() if v}
-    notes = [] if to else _default_said(store)
-    if hold_out and not kind.is_fed:
-        notes += _flattered(recorded.models)
-    if notes:
+    if not to and store.record.kind == "import" and (others := _kinds_in(store)[1:]):
+        record["other_kinds"] = others
+    if hold_out and not kind.is_fed and (notes := _flattered(recorded.models)):
         record["notes"] = notes
     fit_options = FitOptions(kind, starts, hold_out, drift, pool, columns, len(subjects) == 1)
     fits = [
@@ -193,13 +192,6 @@ def _kind(store: Store, to: str | None) -> type[Observation]:
 
 def _kinds_in(store: Store) -> list[str]:
     return [name for name, kind in OBSERVATIONS.items() if kind.is_in(store)]
-
-
-def _default_said(store: Store) -> list[str]:
-    first, *others = _kinds_in(store)
-    flags = " or ".join(f"`--to {name}`" for name in others)
-    note = f"This is a fit of the {OBSERVATIONS[first].plural}. These records also allow {flags}."
-    return [note] if others and store.record.kind == "import" else []
 
 
 def _flattered(models: Mapping[str, Model]) -> list[str]:

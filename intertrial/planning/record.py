@@ -10,7 +10,7 @@ from intertrial.analysis.tables.identity import factor_rows
 from intertrial.execution.fingerprint import fingerprints
 from intertrial.protocols.errors import InputError, Place, quoted, suggest
 from intertrial.protocols.overrides import setting
-from intertrial.protocols.protocol import Resolved, read_seed
+from intertrial.protocols.protocol import Resolved, read_seed, vars_of
 from intertrial.protocols.record import shared_parameters
 from intertrial.protocols.syntax.document import Node, node, plain
 from intertrial.sim.theory import Theory
@@ -37,6 +37,13 @@ def setting_nodes(settings: Mapping[str, object]) -> dict[str, Node]:
 def named_document(protocol: Resolved) -> dict[str, Any]:
     """A protocol as it is stored, with its name even if that came from its file."""
     return {"name": protocol.name, **plain(protocol.document)}
+
+
+def replaced_vars(written: Resolved, ran: Resolved) -> dict[str, Any]:
+    """What the protocol first said, for each var that ran with another value."""
+    first = plain(vars_of(written.document)) | dict(written.recorded.replaced_vars)
+    now = plain(vars_of(ran.document))
+    return {name: value for name, value in first.items() if now.get(name, value) != value}
 
 
 def record_of(

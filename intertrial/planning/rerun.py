@@ -17,7 +17,7 @@ from intertrial.sim.theory import as_written, unlike_defaults
 
 def as_recorded(request: Request) -> Request:
     """A request with the fit and flags of its stored run, where the caller gives no others."""
-    _, like, settings, over = request.protocol.recorded
+    _, like, settings, over, _ = request.protocol.recorded
     chosen = {*request.settings, *request.over}
     if request.agent is not None:
         chosen.add("agent")

@@ -21,7 +21,13 @@ from intertrial.planning.cohort import Cohort, check_bins_in_all, cohorts, passi
 from intertrial.planning.contrasts import asked, check_states, check_values
 from intertrial.planning.from_fit import LikeCohort, alike, recorded, usual_model
 from intertrial.planning.lives import Lives
-from intertrial.planning.record import choose_seed, read_logs, record_of, setting_nodes
+from intertrial.planning.record import (
+    choose_seed,
+    read_logs,
+    record_of,
+    replaced_vars,
+    setting_nodes,
+)
 from intertrial.planning.scores import Attempt, check_study, with_scores
 from intertrial.planning.sweep import (
     ColumnNames,
@@ -55,6 +61,7 @@ class Plan:
     ) -> None:
         self.seed = choose_seed(request.seed, request.protocol.seed, stored_seed)
         self.like = request.like
+        self._as_written = request.protocol
         stored = [*request.protocol.recorded.defaults, *(self.like["agents"] if self.like else ())]
         self.models = recorded_models(stored) | dict(known)
         settings = setting_nodes(request.settings)
@@ -149,6 +156,8 @@ class Plan:
     def _record(self, logs: frozenset[str], swept: list[str]) -> dict[str, Any]:
         record = record_of("sweep" if self._axes else "run", self.base, self.seed, self.theories)
         record |= {"log": sorted(logs)} | recorded(self.like, self.theories)
+        if replaced := replaced_vars(self._as_written, self.base):
+            record["replaced_vars"] = replaced
         if notes := self.warnings():
             record["notes"] = notes
         if self._axes:

@@ -100,8 +100,9 @@ def test_drifting_minutes_are_predicted_as_they_were_fitted():
 
 def test_the_default_is_said_where_an_import_has_several_kinds(caplog):
     cued = presses(cues={"light": {"on": "food", "for": "30 s"}})
-    intertrial.fit(cued, "no_learning", drift=False, jobs=1)
-    assert "This is a fit of the counts. These records also allow" in caplog.text
+    printed = str(intertrial.fit(cued, "no_learning", drift=False, jobs=1))
+    assert "This is a fit of the counts. These records also allow" in printed
+    assert "warning" not in (printed + caplog.text).lower()
     minutes = intertrial.fit(cued, "no_learning", to="rate", drift=False, jobs=1).predictions
     assert minutes.rate.tolist() == [3 / 60, 2 / 30]
     assert "can be fitted to `rate`" in refusal(intertrial.fit, presses(), "ret", to="responses")
