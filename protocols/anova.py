@@ -6,6 +6,7 @@ from typing import Any
 from intertrial.protocols import limits
 from intertrial.protocols.contrasts import Names, Side
 from intertrial.protocols.errors import InputError, quoted, suggest
+from intertrial.protocols.questions import Sentence
 from intertrial.protocols.syntax.document import Node, as_table, node
 from intertrial.protocols.syntax.fields import read_name
 from intertrial.protocols.syntax.scope import Scope
@@ -18,6 +19,7 @@ class Anova(Side):
 
     title = "an ANOVA"
     by: Names
+    question: Sentence = ""
 
     def check(self) -> None:
         super().check()
@@ -43,7 +45,7 @@ class Anova(Side):
     @property
     def picks(self) -> dict[str, Any]:
         """The factors within subjects count, since each cell picks a level of them."""
-        given = {key: value for key, value in super().picks.items() if key != "by"}
+        given = {key: value for key, value in super().picks.items() if key in Side.known_keys()}
         return given | {key: getattr(self, key) for key in self.within_subjects}
 
     @property

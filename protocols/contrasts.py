@@ -9,6 +9,7 @@ from pydantic import Field
 
 from intertrial.protocols import limits
 from intertrial.protocols.errors import InputError, quoted, suggest
+from intertrial.protocols.questions import Sentence
 from intertrial.protocols.signals import At, SignedNumber
 from intertrial.protocols.syntax.document import (
     Node,
@@ -114,6 +115,7 @@ class Question(Protocol):
 
 class Contrast(Side):
     title = "a contrast"
+    question: Sentence = ""
     more: Side | None = None
     less: Side | None = None
     same: Annotated[tuple[Side, ...], Listed] = ()

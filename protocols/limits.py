@@ -8,6 +8,7 @@ VALUES = 50_000  # in a file, with aliases expanded
 RESOLVED_VALUES = 300_000  # over all groups and counterbalancing, with vars expanded
 EXPRESSION_CHARACTERS = 1_000
 NAME_CHARACTERS = 200
+QUESTION_CHARACTERS = 1_000
 
 SUBJECTS = 1_000_000  # per group
 SWEEP_POINTS = 10_000

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from intertrial.protocols import limits
 from intertrial.protocols.contrasts import Contrast, Prose, Side
 from intertrial.protocols.errors import InputError, quoted
+from intertrial.protocols.questions import Sentence
 from intertrial.protocols.syntax.document import Node, Table, as_items, as_table, node
 from intertrial.protocols.syntax.fields import (
     Listed,
@@ -108,6 +109,7 @@ class Series(Side):
 class Observed(Series):
     title = "`observed`"
     series: Annotated[tuple[Series, ...], Listed]
+    question: Sentence = ""
 
     @classmethod
     def spelled_out(cls, value: Node) -> Node:
@@ -117,9 +119,10 @@ class Observed(Series):
             return table
         if len(items := as_items(table["series"])) > limits.SERIES:
             raise InputError(table["series"].place, f"the limit is {limits.SERIES} series.")
-        shared = {key: item for key, item in table.items() if key != "series"}
+        shared = {key: item for key, item in table.items() if key not in ("series", "question")}
         whole = [node(shared | as_table(item, Series.title), item.place) for item in items]
-        spelled: Table = node({key: whole for key in table if key == "series"}, table.place)
+        kept = {k: whole if k == "series" else table[k] for k in table if k not in shared}
+        spelled: Table = node(kept, table.place)
         return spelled
 
     def check(self) -> None:

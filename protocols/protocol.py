@@ -3,19 +3,21 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from intertrial.protocols import limits
 from intertrial.protocols.agent import agent_table
+from intertrial.protocols.anova import Anova
 from intertrial.protocols.conditioning import ConditioningPhase
-from intertrial.protocols.contrasts import check_contrasts
+from intertrial.protocols.contrasts import Contrast, Side, check_contrasts
 from intertrial.protocols.design import Design, read_design
 from intertrial.protocols.errors import InputError, quoted, suggest
 from intertrial.protocols.factors import GROUP_KEYS, Levels, crossed_groups, levels_by_group
 from intertrial.protocols.migration import migrated_protocol
 from intertrial.protocols.observed import Observed
 from intertrial.protocols.occurrences import check_signals
+from intertrial.protocols.questions import Sentences, filled
 from intertrial.protocols.record import Recorded
 from intertrial.protocols.roles import with_roles
 from intertrial.protocols.rules import Rule, check_rules, read_rules
@@ -63,6 +65,7 @@ class Resolved:
     vars_used: frozenset[str] = frozenset()
     unused: tuple[InputError, ...] = ()  # for vars of groups and counterbalancing
     recorded: Recorded = field(default_factory=Recorded, repr=False)
+    sentences: Sentences = field(default_factory=Sentences, repr=False)
 
     @property
     def designs(self) -> list[Design]:
@@ -144,7 +147,38 @@ def resolve(document: Node, default_name: str = "protocol") -> Resolved:
     for key in ("prediction", "associative"):
         if key in top:
             read_switch(top[key])
-    return resolved
+    return replace(resolved, sentences=_sentences(resolved, reader.scopes))
+
+
+def _sentences(protocol: Resolved, scopes: Mapping[str, list[Scope]]) -> Sentences:
+    """The written questions. They come last, so that naming a var in one is no use of it."""
+
+    def of_subjects(sides: Iterable[Side]) -> list[Scope]:
+        groups = (group for side in sides for group in side.group or protocol.groups)
+        return [scope for group in dict.fromkeys(groups) for scope in scopes.get(group, ())]
+
+    def sentence(asking: Contrast | Anova | Observed) -> str:
+        if not asking.question:
+            return ""
+        sides = asking.series if isinstance(asking, Observed) else asking.sides.values()
+        whose = {"": of_subjects(sides)}
+        if isinstance(asking, Contrast) and not asking.same:
+            whose |= {name: of_subjects([side]) for name, side in asking.sides.items()}
+        return filled(node(asking.question, asking.places["question"]), whose)
+
+    first = protocol.designs[0]
+    for design in protocol.designs[1:]:
+        pairs = [(design.contrasts.get(name), usual) for name, usual in first.contrasts.items()]
+        anovas = [(design.anova.get(name), usual) for name, usual in first.anova.items()]
+        for asking, usual in (*pairs, *anovas, (design.observed, first.observed)):
+            if asking and usual and asking.question != usual.question:
+                cause = "this question differs between subjects, but one answer is for them all."
+                raise asking.error("question", f"{cause} Write one, with vars inside it.")
+    return Sentences(
+        {name: sentence(contrast) for name, contrast in first.contrasts.items()},
+        {name: sentence(anova) for name, anova in first.anova.items()},
+        sentence(first.observed) if first.observed else "",
+    )
 
 
 def check_format(top: Table) -> None:
@@ -195,6 +229,7 @@ def merged_agent(top: Table, own: Table) -> Node:
 class _GroupReader:
     def __init__(self, top: Table, names: Collection[str]) -> None:
         self.top_vars_used: set[str] = set()
+        self.scopes: defaultdict[str, list[Scope]] = defaultdict(list)  # by group
         self._used: defaultdict[str, set[str]] = defaultdict(set)  # by group
         self._top, self._names = top, names
         self._budget, self._levels = Budget(), levels_by_group(top)
@@ -218,6 +253,7 @@ class _GroupReader:
             subjects = _read_subjects(document.get("subjects", node(1, top.place)), scope)
             self.top_vars_used |= scope.used - set(local)
             self._used[yoked_to or name] |= scope.used
+            self.scopes[name].append(scope)
         return Group(name, subjects, with_roles(designs), yoked_to)
 
     def unused(self, groups: dict[str, Table]) -> tuple[InputError, ...]:

@@ -9,14 +9,24 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from intertrial.analysis.contrasts.measures import MEASURES, measure_name
 from intertrial.analysis.contrasts.readings import NO_ROWS
+from intertrial.analysis.contrasts.sides import row_of
+from intertrial.analysis.contrasts.wording import (
+    Pick,
+    Picked,
+    Wording,
+    measure_words,
+    unit_of,
+    wording,
+)
 from intertrial.analysis.tables.columns import POINT, Columns, Schema, Table, joined, of_kind
 from intertrial.protocols.anova import Anova
-from intertrial.protocols.contrasts import Contrast
-from intertrial.protocols.errors import quoted
+from intertrial.protocols.contrasts import Contrast, Side
+from intertrial.protocols.design import Design
+from intertrial.protocols.errors import InputError, quoted
 from intertrial.protocols.points import Points
 from intertrial.protocols.protocol import Resolved
 from intertrial.protocols.syntax.document import plain
-from intertrial.protocols.syntax.quantities import Quantity, spoken
+from intertrial.protocols.syntax.quantities import Quantity
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -54,7 +64,7 @@ class Questions(NamedTuple):
     contrasts: Mapping[str, Contrast]
     masters: Mapping[str, str]
     tables: Schema
-    typed: Mapping[str, Any] = {}  # the contrasts as written, if their vars differ between subjects
+    is_swept: bool = False
     protocol: Resolved | None = None
     points: Points | None = None  # of a sweep that may change the questions
     anovas: Mapping[str, Anova] = {}
@@ -65,13 +75,12 @@ class Questions(NamedTuple):
         if not self.points:
             return self
         protocol = self.points.at(point)
-        typed = self.typed or questions_of(protocol, self.tables).typed
         design = protocol.designs[0]
         return Questions(
             design.contrasts,
             protocol.masters,
             self.tables,
-            typed,
+            True,
             protocol,
             None,
             design.anova,
@@ -93,6 +102,64 @@ class Questions(NamedTuple):
         units = {self.units.get(task, "") for task in tasks}
         in_levels = self.measure(name) in ("threshold", "threshold_low", "threshold_high", "bias")
         return units.pop() if in_levels and len(units) == 1 else ""
+
+    def written(self, name: str) -> str:
+        """A contrast's `question` as it was run, if it has one. A map has no vars to fill in."""
+        protocol = self.protocol
+        return protocol.sentences.contrasts[name] if protocol else self.contrasts[name].question
+
+    def picked(self, name: str, as_typed: bool = False) -> dict[str, Picked]:
+        """Each side of a contrast as its subjects had it, or with its vars `as_typed`."""
+
+        def within(label: str) -> Callable[[Design], Side]:
+            return lambda design: design.contrasts[name].sides[label]
+
+        return {
+            label: self.as_run(side, within(label), self._with_vars(name, label), as_typed)
+            for label, side in self.contrasts[name].sides.items()
+        }
+
+    def as_run(
+        self,
+        side: Side,
+        within: Callable[[Design], Side],
+        typed: Mapping[str, Any] = {},
+        as_typed: bool = False,
+    ) -> Picked:
+        """A side's keys over all of its subjects. `within` finds it in each one's design."""
+        groups = self.protocol.groups.values() if self.protocol else ()
+        designs = [
+            design for group in groups if side.admits(group.name) for design in group.designs
+        ]
+        variants = []
+        for design in designs:
+            with suppress(LookupError):  # A var may give subjects different contrasts.
+                variants.append(within(design))
+        variants = variants or [side]
+        picks = {}
+        for key in dict.fromkeys(key for each in variants for key in each.picks):
+            given = [getattr(each, key) for each in variants if key in each.places]
+            values = tuple({repr(v): v for v in given if v not in ((), "", {})}.values())
+            var = typed.get(key, "")
+            if as_typed and var and not isinstance(var, dict):
+                picks[key] = Pick((tuple(var) if isinstance(var, list) else var,))
+            elif values:
+                is_named = values[1:] and isinstance(var, str) and var[1:].isidentifier()
+                picks[key] = Pick(values, var[1:] if is_named else "")
+        picks.pop("measure", None)
+        row = ""
+        with suppress(InputError):  # The page words a contrast before its measure is checked.
+            row = row_of(variants[0], self.tables, designs[0] if designs else None)
+        return Picked(measure_name(variants[0], self.tables), picks, row)
+
+    def _with_vars(self, name: str, label: str) -> dict[str, Any]:
+        """The keys of a side that are written with vars."""
+        with suppress(TypeError, LookupError, AttributeError):  # A var may hold a whole side.
+            written = plain(self.protocol.document["contrasts"])[name] if self.protocol else {}
+            same = written.get("same")
+            side = same[int(label.partition(" ")[2]) - 1] if same else written[label]
+            return {key: value for key, value in (written | side).items() if "$" in str(value)}
+        return {}
 
     def answers(self, sides: Iterable[Sequence[Any]]) -> Iterator["Answer"]:
         """Answers each contrast, from rows that have the cells of a `SideRow`."""
@@ -125,17 +192,9 @@ class Questions(NamedTuple):
             )
             scale = max(scales, default=None)
             comparison = evaluate(contrast, floor, samples, self.masters, resolutions, scale)
-            typed, is_expected = self.typed.get(name), scale is not None
+            is_expected, unit = scale is not None, self.unit(name)
             yield Answer(
-                name,
-                contrast,
-                measure,
-                samples,
-                comparison,
-                typed,
-                left_out,
-                is_expected,
-                self.unit(name),
+                name, contrast, measure, samples, comparison, self, left_out, is_expected, unit
             )
 
 
@@ -143,21 +202,21 @@ def questions_of(
     protocol: Resolved, tables: Schema, over: Mapping[str, Iterable[Any]] = {}
 ) -> Questions:
     """A protocol's questions. `over` has the values of each swept name."""
-    picks = {
-        repr([side.picks for c in design.contrasts.values() for side in c.sides.values()])
-        for design in protocol.designs
-    }
     typed = plain(protocol.document["contrasts"]) if "contrasts" in protocol.document else {}
-    written = {}
-    if (over or len(picks) > 1) and isinstance(typed, dict):
-        written = {name: text for name, text in typed.items() if isinstance(text, dict)}
     may_change = "$" in str(typed) or "anova" in protocol.document
     points, design = Points(protocol, over) if over and may_change else None, protocol.designs[0]
     units = {
         name: task.unit for each in protocol.designs for name, task in each.named_tasks.items()
     }
     return Questions(
-        design.contrasts, protocol.masters, tables, written, protocol, points, design.anova, units
+        design.contrasts,
+        protocol.masters,
+        tables,
+        bool(over),
+        protocol,
+        points,
+        design.anova,
+        units,
     )
 
 
@@ -169,7 +228,7 @@ class Answer(NamedTuple):
     measure: str
     samples: Mapping[str, "Sample"]
     comparison: "Comparison"
-    typed: Any
+    questions: Questions
     left_out: Mapping[str, str]  # why subjects of each side have no number
     is_expected: bool = False  # Its numbers come from expected counts.
     unit: str = ""  # of a listener's levels
@@ -193,73 +252,46 @@ class Answer(NamedTuple):
         )
 
     @property
+    def words(self) -> Wording:
+        """What was compared, as it was run."""
+        return wording(self.questions.picked(self.name))
+
+    @property
     def labels(self) -> dict[str, str]:
-        """Each side, by what sets it apart."""
-        return {
-            label: ", ".join(
-                self._pick(label, *pick) for pick in side.picks.items() if pick not in self._shared
-            )
-            or "all"
-            for label, side in self.contrast.sides.items()
-        }
+        """Each side, by what sets it apart. They are alike at every point of a sweep."""
+        return wording(self.questions.picked(self.name, self.questions.is_swept)).labels
 
     @property
     def topic(self) -> str:
         """What is measured, with what the sides have in common."""
-        shared = [self._pick("more", *pick) for pick in self._shared if pick[0] != "measure"]
-        entry = MEASURES.get(self.measure)
-        words = entry.words if entry and entry.words else f"`{self.measure}`"
-        if " against " in self.measure:
-            words = "the count"
-        return f"{words} ({', '.join(shared)})" if shared else words
+        return self.words.topic
+
+    @property
+    def number_unit(self) -> str:
+        """That of the sides' numbers, such as `responses per trial`, if they share one."""
+        units = {unit_of(side) for side in self.questions.picked(self.name).values()}
+        unit = units.pop() if len(units) == 1 else ""
+        return self.unit or (f"expected {unit}" if self.is_expected and "resp" in unit else unit)
 
     @property
     def axis_label(self) -> str:
-        entry = MEASURES.get(self.measure)
-        label = self.measure.replace("_", " ") + (entry.unit if entry else "")
-        label += f" ({self.unit})" if self.unit else ""
-        return f"expected {label}" if self.is_expected and entry and entry.unit else label
+        side, unit = next(iter(self.questions.picked(self.name).values())), self.number_unit
+        if "responses" in unit and side.measure != "elevation":
+            return unit
+        words = measure_words(side.measure, "cue" in side.picks).removeprefix("the ")
+        if " against " in self.measure:
+            words = self.measure.replace("_", " ")
+        elif "against" in side.picks:
+            words = f"correlation of the {words}"
+        if unit.startswith("per "):
+            return f"{words.removeprefix('number of ')} {unit}"
+        return f"{words} ({unit})" if unit else words
 
     @property
     def margin(self) -> str:
         within = self.contrast.within
         size = f"{float(within.value):g} {self.unit}".rstrip()
         return f"{float(within.value * 100):g}%" if within.percent else size
-
-    @property
-    def _shared(self) -> list[tuple[str, Any]]:
-        first, *others = (side.picks for side in self.contrast.sides.values())
-        return [pick for pick in first.items() if all(pick in picks.items() for picks in others)]
-
-    def _pick(self, label: str, key: str, value: Any) -> str:
-        if key == "between":
-            value = tuple(map(spoken, value))
-        with suppress(TypeError, LookupError):  # A var may hold a whole side, or nothing be typed.
-            sides = self.typed.get("same") if self.typed else None
-            side = sides[int(label.partition(" ")[2] or 1) - 1] if sides else self.typed[label]
-            if "$" in str(typed := (self.typed | side)[key]):
-                value = tuple(typed) if isinstance(typed, list) else typed
-        return _words(key, value)
-
-
-def _words(key: str, value: Any) -> str:
-    if key == "between" and isinstance(value, tuple):
-        return " to ".join(value)
-    if key == "factors":
-        return ", ".join(f"{factor} {' and '.join(levels)}" for factor, levels in value.items())
-    if key == "constant":
-        return f"the constant {value:g}"
-    if key == "at":
-        return f"at {value}"
-    if key == "against":
-        return f"correlated with the {value}"
-    if key in ("via", "step"):  # A trial need pass through only one of several.
-        steps = " or ".join(value) if isinstance(value, tuple) else value
-        return f"{'trials via' if key == 'via' else 'the step'} {steps}"
-    text = " and ".join(map(str, value)) if isinstance(value, tuple) else str(value)
-    if key in ("group", "measure"):
-        return text
-    return f"{text} trials" if key == "trial_type" else f"{key} {text}"
 
 
 def side_rows(sides: "pd.DataFrame") -> Iterator[tuple[Any, ...]]:

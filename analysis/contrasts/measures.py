@@ -217,7 +217,8 @@ MEASURES = {
         words="responding", by_session=_responses_a_session
     ),
     "pre_responses": _per_trial(column("trials", "pre_responses"))._replace(
-        against_others=_counted(lambda counts: counts.mean_count(counts.before, counts.scale)).read
+        against_others=_counted(lambda counts: counts.mean_count(counts.before, counts.scale)).read,
+        words="responding before the trial",
     ),
     "elevation": _per_trial(
         _counted(
@@ -229,24 +230,37 @@ MEASURES = {
     "responded": _counted(_responded)._replace(words="the share of trials with a response"),
     "suppression_ratio": _counted(_suppression_ratio),
     "rewards": column("trials", "rewards")._replace(
+        words="the number of rewards",
         # A yoked subject has rewards, though no response earned them.
         by_session=partial(_session_total, ["rewards", "yoked_rewards"]),
         of_a_response=column("sessions", "rewards")._replace(read=_EARNED, by_session=_EARNED),
     ),
     "yoked_rewards": column("sessions", "yoked_rewards")._replace(
-        read=partial(_session_total, ["yoked_rewards"])
+        read=partial(_session_total, ["yoked_rewards"]), words="the number of yoked rewards"
     ),
     "duration_s": column("trials", "duration_s")._replace(
         by_session=column("sessions", "duration_s").read
     ),
     "choice": ContrastMeasure(
-        "trials", TRIAL_KEYS | {"response"}, _choice, "choice", "response", also_a_state=True
+        "trials",
+        TRIAL_KEYS | {"response"},
+        _choice,
+        "choice",
+        "response",
+        words="the share of choices",
+        also_a_state=True,
     ),
     "passed": ContrastMeasure(
         "trials", TRIAL_KEYS | {"step"}, _passed, "path", "step", words="the share of trials"
     ),
     "rate": ContrastMeasure(
-        "sessions", SESSION_KEYS, _rate, "responses", from_responses=True, also_a_state=True
+        "sessions",
+        SESSION_KEYS,
+        _rate,
+        "responses",
+        words="the rate of responding",
+        from_responses=True,
+        also_a_state=True,
     ),
     "share": ContrastMeasure(
         "sessions",
@@ -254,6 +268,7 @@ MEASURES = {
         _share,
         "responses",
         "response",
+        words="the share of responses",
         from_responses=True,
         also_a_state=True,
     ),

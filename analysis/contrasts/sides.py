@@ -102,6 +102,17 @@ def table_of(subject: SubjectTables, side: Side, tables: Schema) -> str:
     return "sessions" if by_session else measure.table
 
 
+def row_of(side: Side, tables: Schema, design: Design | None) -> str:
+    """What a side's `first` and `last` count, such as a trial. Empty if only a subject can tell."""
+    measure = measure_of(side, tables)
+    if _by_session(side, measure) and "sessions" in tables:
+        if not design:
+            return ""
+        if not any(phase.trials for phase in _phases(side, design)):
+            return "session"
+    return "event" if measure.table == "signals" else measure.table.removesuffix("s")
+
+
 def _has_trials(subject: SubjectTables, side: Side, tables: Schema) -> bool:
     """Going by the design or map, a subject who by chance had no trial keeps the others' unit."""
     if subject.design:

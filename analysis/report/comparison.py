@@ -118,8 +118,13 @@ def _grid(
         texts[key] = text if pd.isna(share) else f"{text} {share:.0%}"
         figures[key] = row.figure if row.verdict in _MARKS else ""
     down, over = (agents, labels) if across else (labels, agents)
+    named = dict(zip(rows.figure, rows.label, strict=True))
     questions = (
-        list({answers.question(cells[0][1]): None for _, cells in _answers(store, rows) if cells})
+        [
+            f"{named[f]}: {answers.in_full(cells[0][1])}"
+            for f, cells in _answers(store, rows)
+            if cells
+        ]
         if across
         else []
     )
@@ -207,7 +212,7 @@ def _pictures(store: Store, _: Path | None) -> Iterator[Picture]:
     for figure, cells in _answers(store, rows):
         if cells:
             protocol = store.record.protocols[protocols[figure]]
-            question = answers.question(cells[0][1])
+            question = answers.in_full(cells[0][1])
             parts = [protocol.about("description"), question, protocol.about("caution")]
             title = labels[figure] if store.swept else protocol.name
             caption = f"{title}. {' '.join(filter(None, parts))} "

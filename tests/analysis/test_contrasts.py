@@ -41,7 +41,9 @@ def test_two_groups_get_welchs_test_on_each_subjects_mean():
         [a.mean(), b.mean(), *test.confidence_interval(), d, test.pvalue]
     )
     assert (row.n_more, row.n_less, row.verdict) == (8, 8, "shown")
-    assert str(results).splitlines()[3].startswith("asked: shown. Responding (phase early)")
+    question, answer = str(results).splitlines()[3:5]
+    assert question == "Is responding in the early phase higher for a than for b?"
+    assert answer.startswith("asked: shown. Responding in the early phase is higher for a (")
 
 
 @pytest.mark.parametrize(
@@ -100,7 +102,7 @@ def test_counterbalanced_vars_pick_each_subjects_own_cue():
     rate = {"agent.alpha": 0.2, "agent.beta": 1, "agent.beta_off": 1}
     results = simulate(text, agent="rescorla_wagner", set=rate, log=())
     assert results.contrasts.difference[0] == pytest.approx(20, abs=3)
-    assert "higher for $P trials" in str(results)
+    assert "higher for P (tone or light) trials" in str(results)
 
 
 def verdicts(contrast, more, less):

@@ -61,7 +61,7 @@ def test_via_and_passed_pick_the_trials_that_entered_a_step():
 def test_an_answer_words_its_steps(cli, tmp_path):
     (tmp_path / "p.yaml").write_text(TASK.replace("{step: right}", "{step: [right, pick]}"))
     said = " ".join(cli("run", "p.yaml", "--out", "out")[1].split())
-    assert "`rewards` is higher for trials via left" in said
+    assert "The number of rewards is higher for trials via left" in said
     assert "than for the step right or pick (1, n = 3)" in said
 
 
