@@ -42,6 +42,9 @@ phases:
       - {name: test, cues: [A], duration: $T, count: 12}
 contrasts:
   aab_renewal:
+    question: >-
+      After training and extinction in one context, does the cue draw more responding in another
+      context than in that one?
     phase: test
     more: {group: AAB}
     less: {group: AAA}

@@ -34,6 +34,9 @@ phases:
       - {name: test, cues: [A], duration: $T, count: 12}
 contrasts:
   abc_renewal:
+    question: >-
+      Does an extinguished cue draw more responding in a third context than in the context of its
+      extinction?
     phase: test
     more: {group: ABC}
     less: {group: ABB}

@@ -22,6 +22,7 @@ phases:
       - {name: test, cues: [A], duration: $T, count: 12}
 contrasts:
   acquisition:
+    question: Does a cue that was paired with food draw more responding than one that was unpaired?
     phase: test
     more: {group: paired}
     less: {group: unpaired}

@@ -32,18 +32,27 @@ phases:
   - {name: posttest, days: 1, probe: true, blocks: [{task: F, count: 5}]}
 contrasts:
   exposure_enables:
+    question: >-
+      Do listeners end with lower frequency thresholds if mere exposure to the sounds is mixed into
+      their practice?
     phase: posttest
     task: F
     more: {group: practice alone}
     less: {group: with exposure}
     source: Wright, Sabin, Zhang, Marrone and Fitzgerald 2010
   another_task_enables:
+    question: >-
+      Do listeners end with lower frequency thresholds if an interval task on the same sounds is
+      mixed into their practice?
     phase: posttest
     task: F
     more: {group: practice alone}
     less: {group: with another task}
     source: Wright, Sabin, Zhang, Marrone and Fitzgerald 2010
   needs_the_frequency:
+    question: >-
+      Do listeners end with lower frequency thresholds if the added exposure is at the practised
+      frequency than if it is at another?
     phase: posttest
     task: F
     more: {group: other frequency}

@@ -22,12 +22,15 @@ phases:
     until: {trials: 150 / $p}
 contrasts:
   acquisition:
+    question: Does the $T light draw far more pecking at the end of training than at its start?
     phase: training
     more: {last: 20}
     less: {first: 3}
     within: 75%  # Food came as often before, so pecking that food alone arouses rises far less.
     source: Brown & Jenkins 1968
   extinction:
+    question: >-
+      Does the $T light draw less pecking at the end of extinction than at the end of training?
     last: 20
     more: {phase: training}
     less: {phase: extinction}

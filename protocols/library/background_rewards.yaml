@@ -30,6 +30,9 @@ groups:
         until: {trials: 300}
 contrasts:
   acquisition:
+    question: >-
+      With food also coming every $spacing between trials, does a light paired with food end up
+      drawing more responding than an unpaired one?
     phase: training
     last: 20
     more: {group: all}

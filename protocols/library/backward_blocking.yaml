@@ -24,6 +24,9 @@ phases:
       - {name: test, cues: [B], duration: $T, count: 20}
 contrasts:
   backward_blocking:
+    question: >-
+      After a compound is trained, does one of its cues draw less responding if the other has since
+      been rewarded alone?
     phase: test
     more: {group: control}
     less: {group: blocked}

@@ -35,6 +35,9 @@ groups:
       - *test
 contrasts:
   backward_inhibition:
+    question: >-
+      Does a cue that used to follow food lower responding to a trained cue, compared with one that
+      was unrelated to food?
     phase: test
     more: {group: random}
     less: {group: backward}

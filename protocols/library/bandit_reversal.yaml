@@ -20,6 +20,9 @@ phases:
       - {duration: 60 s, choice: {left: $high, right: $low}, count: $block}
 contrasts:
   reversal:
+    question: >-
+      Once the left side's chance of reward has gone from $($high * 100%) to $($low * 100%), is it
+      chosen less often than before?
     measure: choice
     response: left
     last: 30
@@ -27,6 +30,9 @@ contrasts:
     less: {phase: reversal}
     source: Samejima et al. 2005
   second_reversal:
+    question: >-
+      Once the left side's chance of reward has gone back from $($low * 100%) to $($high * 100%), is
+      it chosen more often again?
     measure: choice
     response: left
     last: 30

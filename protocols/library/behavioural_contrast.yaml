@@ -22,6 +22,7 @@ phases:
     trials: [{cues: [A], duration: $T}, {cues: [B], duration: $T}]
 contrasts:
   contrast:
+    question: Is there more pressing during one cue if pressing during the other has stopped paying?
     measure: responses
     phase: test
     trial_type: A

@@ -16,6 +16,9 @@ phases:
       - {name: B, cues: [B], duration: $T, reward: 1, count: 20}
       - {name: AB, cues: [A, B], duration: $T, reward: 0, count: 20}
 observed:
+  question: >-
+    How well does a theory match rats' daily responding to cues that are rewarded alone but not
+    together?
   source: Bellingham et al. 1985, as digitised in CCNLab
   unit: percent of trials with a response
   measure: responses

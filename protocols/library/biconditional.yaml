@@ -26,6 +26,9 @@ phases:
       - {cues: [B, C], duration: $T}
 contrasts:
   biconditional:
+    question: >-
+      Do the rewarded pairs of cues draw more responding than the unrewarded pairs, though no cue
+      alone predicts food?
     phase: test
     more: {trial_type: [A+C, B+D]}
     less: {trial_type: [A+D, B+C]}

@@ -24,6 +24,8 @@ phases:
       - {name: test, cues: [B], duration: $T, count: 20}
 contrasts:
   blocking:
+    question: >-
+      Does a cue draw less responding if it was trained beside a cue that already predicted food?
     phase: test
     more: {group: control}
     less: {group: blocked}

@@ -26,6 +26,9 @@ phases:
       - {name: test, cues: [B], duration: $T, count: 12}
 contrasts:
   blocking:
+    question: >-
+      After only brief compound training, does a cue draw less responding if its partner already
+      predicted food?
     phase: test
     more: {group: control}
     less: {group: blocked}

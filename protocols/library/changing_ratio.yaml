@@ -26,6 +26,9 @@ phases:
       - {cues: [light], duration: $T, count: 150}
 contrasts:
   sooner:
+    question: >-
+      Does pecking extinguish after fewer omitted rewards if the light's length used to change every
+      $($run for less) trials than every $($run for more) trials?
     measure: omitted_to_extinction
     more: {group: slow}
     less: {group: quick}

@@ -23,6 +23,9 @@ phases:
       - {name: test, cues: [B, X], duration: $T, count: 20}
 contrasts:
   conditioned_inhibition:
+    question: >-
+      Does a cue that signalled the omission of food lower responding to another trained cue,
+      compared with one that was merely unrewarded?
     phase: test
     more: {group: control}
     less: {group: inhibition}

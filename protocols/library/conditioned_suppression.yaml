@@ -34,12 +34,15 @@ phases:
       - {name: test, cues: [tone], duration: $T, count: 8}
 contrasts:
   suppression:
+    question: >-
+      Does a tone suppress pressing for food more if it was paired with shock than if it was not?
     measure: suppression_ratio
     phase: test
     more: {group: unpaired}
     less: {group: paired}
     source: Estes & Skinner 1941
   below_baseline:
+    question: Is there less pressing during a tone that was paired with shock than just before it?
     group: paired
     phase: test
     more: {measure: pre_responses}

@@ -27,6 +27,9 @@ groups:
       - *training
 contrasts:
   quicker:
+    question: >-
+      Is the light acquired in fewer rewards if hopper training is followed by a stay in the chamber
+      with no food?
     measure: rewards_to_acquisition
     more: {group: control}
     less: {group: extinguished}

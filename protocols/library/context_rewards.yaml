@@ -23,6 +23,9 @@ phases:
     until: {rewards: 600}
 contrasts:
   slower:
+    question: >-
+      Does the light take more rewards to acquire after $($prior for more) rewards in the context
+      alone than after none?
     measure: rewards_to_acquisition
     more: {group: N1200}
     less: {group: N0}

@@ -25,6 +25,9 @@ groups:
       - *test
 contrasts:
   contingency:
+    question: >-
+      Does a cue draw more responding if food came only during it than if food came just as fast
+      between trials?
     phase: test
     more: {group: positive}
     less: {group: truly random}

@@ -21,6 +21,7 @@ phases:
     until: {time: 20 min}
 contrasts:
   degradation:
+    question: Is pressing slower if free food also comes about every $($free_every for less)?
     measure: rate
     phase: test
     more: {group: control}

@@ -23,11 +23,15 @@ phases:
       - {name: unchanged, cues: $trained, duration: $T}
 contrasts:
   cue_removal:
+    question: >-
+      Is there less responding when a cue is taken from a trained compound than when one is added to
+      a trained cue?
     trial_type: test
     more: {group: added}
     less: {group: removed}
     source: Brandon et al. 2000
   addition_costs:
+    question: Does a trained cue draw less responding when a new cue is added to it?
     group: added
     more: {trial_type: unchanged}
     less: {trial_type: test}

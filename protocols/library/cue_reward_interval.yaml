@@ -21,11 +21,17 @@ phases:
       - {name: test, cues: [A], duration: $T, count: 12}
 contrasts:
   rises:
+    question: >-
+      Does a cue draw more responding if food came $($wait for more) after its onset in training
+      than if it came $($wait for less) after?
     phase: test
     more: {group: middle}
     less: {group: at onset}
     source: Smith et al. 1969 (unchecked)
   falls:
+    question: >-
+      Does a cue draw more responding if food came $($wait for more) after its onset in training
+      than if it came $($wait for less) after?
     phase: test
     more: {group: middle}
     less: {group: late}

@@ -23,12 +23,18 @@ phases:
   - {name: posttest, days: 1, probe: true, blocks: $tests}
 contrasts:
   interval_needs_little:
+    question: >-
+      Do listeners who practise an interval for $($blocks for less) blocks a day end with lower
+      thresholds than those who do not practise?
     phase: posttest
     task: T
     more: {group: control}
     less: {group: interval 360}
     source: Wright and Sabin 2007
   frequency_needs_more:
+    question: >-
+      Do listeners who practise a frequency for $($blocks for less) blocks a day end with lower
+      thresholds than those who do $($blocks for more)?
     phase: posttest
     task: F
     more: {group: frequency 360}

@@ -41,6 +41,8 @@ requires:
   longest_wait: {each: {response: $large}, has: reward, within: [60 s, 60 s], phase: [forced 60, free 60]}
 contrasts:
   discounting:
+    question: >-
+      Is the larger reward chosen less often at the longest delay than when it comes at once?
     measure: choice
     response: $large
     more: {phase: free 0}

@@ -14,6 +14,9 @@ phases:
     until: {time: 30 min}
 contrasts:
   delay:
+    question: >-
+      Does pressing end up slower if each reward is delayed by $($delay for less) than if it comes
+      at once?
     measure: rate
     last: 2
     more: {group: immediate}

@@ -27,12 +27,17 @@ phases:
       - {cues: [B], duration: $T, count: 12}
 contrasts:
   devaluation:
+    question: >-
+      Does a cue draw less responding if its own food has been devalued than if another food has?
     phase: test
     trial_type: A
     more: {group: sucrose_devalued}
     less: {group: pellet_devalued}
     source: Holland & Rescorla 1975 (unchecked)
   specific:
+    question: >-
+      In the same animals, does the cue for a devalued food draw less responding than the cue for
+      another food?
     phase: test
     group: pellet_devalued
     more: {trial_type: B}

@@ -24,6 +24,7 @@ phases:
   - {name: two, days: $days, order: shuffled, iti: $gap, until: {trials: $per_day}, trials: [$A, $B, $extra]}
 contrasts:
   degraded:
+    question: Does a cue evoke less dopamine if its reward also comes unsignalled?
     measure: signal
     at: {cue_on: A}
     last: 40
@@ -31,6 +32,9 @@ contrasts:
     less: {group: degradation}
     source: Qian et al. 2025
   spared:
+    question: >-
+      Does a cue evoke about as much dopamine if extra rewards follow another cue as if there are
+      none?
     measure: signal
     at: {cue_on: A}
     last: 40

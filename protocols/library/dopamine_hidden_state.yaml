@@ -34,6 +34,7 @@ phases:
   - {name: trained, order: shuffled, iti: $gap, until: {trials: 0.6 * $total}, trials: $trials}
 contrasts:
   falls:
+    question: When reward is sure, does a late reward evoke less dopamine than an early one?
     measure: signal
     at: reward
     group: sure
@@ -42,6 +43,8 @@ contrasts:
     less: {trial_type: $late}
     source: Starkweather et al. 2017, unchecked
   rises:
+    question: >-
+      When reward is sometimes omitted, does a late reward evoke more dopamine than an early one?
     measure: signal
     at: reward
     group: unsure

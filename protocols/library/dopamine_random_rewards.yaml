@@ -9,5 +9,13 @@ subjects: 4
 phases:
   - {name: random, days: 7, background: {every: {exponential: 12 s}}, until: {rewards: 100}}
 contrasts:
-  grows: {more: {measure: signal, at: reward, against: number}, less: 0, source: Jeong et al. 2022}
-  wait: {more: {measure: signal, at: reward, against: interval}, less: 0, source: Jeong et al. 2022}
+  grows:
+    question: Does the dopamine at an unsignalled reward grow with the number of rewards so far?
+    more: {measure: signal, at: reward, against: number}
+    less: 0
+    source: Jeong et al. 2022
+  wait:
+    question: Does the dopamine at an unsignalled reward grow with the time since the last one?
+    more: {measure: signal, at: reward, against: interval}
+    less: 0
+    source: Jeong et al. 2022

@@ -13,12 +13,14 @@ phases:
       - {cues: {A: {for: 1 s}}, duration: 3 s, reward: 1, count: $n}
 contrasts:
   offset_first:
+    question: Early in learning, is there more dopamine at the cue's offset than at its onset?
     measure: signal
     first: 100
     more: {at: {cue_off: A}}
     less: {at: {cue_on: A}}
     source: Amo et al. 2022
   onset_last:
+    question: Late in learning, is there more dopamine at the cue's onset than at its offset?
     measure: signal
     last: 100
     more: {at: {cue_on: A}}

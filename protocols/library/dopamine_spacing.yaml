@@ -19,6 +19,9 @@ phases:
       - {cues: {tone: {for: 0.25 s}}, duration: 4.25 s, reward: {at: 1.25 s}, count: $per_day}
 contrasts:
   spacing:
+    question: >-
+      Over its early trials, does a cue evoke more dopamine with gaps of about $($gap for more)
+      between trials than of about $($gap for less)?
     measure: signal
     at: {cue_on: tone}
     first: 40

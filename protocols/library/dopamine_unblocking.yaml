@@ -26,8 +26,18 @@ phases:
     trials:
       - {name: test, cues: [X], duration: $T, count: 40}
 contrasts:
-  blocking: {phase: test, more: {group: control}, less: {group: blocked}, source: Steinberg et al. 2013}
+  blocking:
+    question: >-
+      Does a cue draw less responding if it was trained beside a cue that already predicted the
+      reward?
+    phase: test
+    more: {group: control}
+    less: {group: blocked}
+    source: Steinberg et al. 2013
   unblocking:
+    question: >-
+      Does a blocked cue draw more responding if dopamine was driven at the reward during compound
+      training?
     phase: test
     more: {group: stimulated}
     less: {group: blocked}

@@ -24,6 +24,9 @@ phases:
       - {name: test, cues: [B], duration: $T, count: 20}
 contrasts:
   downward_unblocking:
+    question: >-
+      Does a cue added to a trained one draw more responding if the food was cut when it was added
+      than if the food stayed the same?
     phase: test
     more: {group: downshift}
     less: {group: control}

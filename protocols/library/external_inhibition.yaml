@@ -19,6 +19,7 @@ phases:
       - {cues: [A, X], duration: $T}
 contrasts:
   external_inhibition:
+    question: Does a trained cue draw less responding when a new cue comes with it?
     phase: test
     more: {trial_type: A}
     less: {trial_type: A+X}

@@ -24,11 +24,15 @@ phases:
     until: {trials: 150 * $S}
 contrasts:
   invariance:
+    question: Does pecking take about as many omitted rewards to extinguish whether I/T is $ratio?
     measure: omitted_to_extinction
     same: [{group: ratio 1.5}, {group: ratio 6}, {group: ratio 25}]
     within: 20%
     source: Gallistel & Gibbon 2000
   declines:
+    question: >-
+      With an I/T of $ratio, does the light draw less pecking at the end of extinction than at the
+      end of training?
     group: ratio 25
     last: 20
     more: {phase: training}

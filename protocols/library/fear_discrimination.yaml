@@ -37,9 +37,18 @@ requires:
   last_gap: {each: leave, has: cue_off, within: [-119 s, -20 s]}
 contrasts:
   discrimination:
+    question: >-
+      By the end of conditioning, does the tone that ends in shock draw more freezing than the one
+      that does not?
     phase: conditioning
     between: [0 s, 28 s]
     last: 3
     more: {trial_type: high}
     less: {trial_type: low}
-  extinction: {phase: extinction, more: {first: 2}, less: {last: 2}}
+  extinction:
+    question: >-
+      Does the tone that ended in shock draw less freezing at the end of extinction than at its
+      start?
+    phase: extinction
+    more: {first: 2}
+    less: {last: 2}

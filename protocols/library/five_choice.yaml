@@ -40,6 +40,8 @@ requires:
   paid_in_time: {each: reward, has: {cue_on: $lights}, within: [-4 s, 0 s]}
 contrasts:
   accuracy:
+    question: >-
+      Is a larger share of trials answered correctly at the end of training than at its start?
     measure: passed
     step: collect
     more: {last: 100}

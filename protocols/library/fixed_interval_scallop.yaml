@@ -17,6 +17,9 @@ phases:
       - {cues: [light], duration: 10 * $T, reward: {if: first_response_after, at: $T}}
 contrasts:
   scallop:
+    question: >-
+      On a fixed interval of $T, is there more pressing in its last $($T / 3) than in its first
+      $($T / 3)?
     measure: responses
     phase: training
     last: 40

@@ -25,6 +25,8 @@ phases:
   - {name: posttest, days: 1, probe: true, blocks: [{task: F, count: 5}]}
 contrasts:
   break_undoes:
+    question: >-
+      Do listeners end with higher frequency thresholds if a long break splits each day's practice?
     phase: posttest
     task: F
     more: {group: 30 min break}

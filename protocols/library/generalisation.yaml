@@ -29,11 +29,13 @@ phases:
       - {cues: [nm610], duration: $T}
 contrasts:
   decrement:
+    question: Does the rewarded colour draw more responding than the colours next to it?
     phase: test
     more: {trial_type: nm550}
     less: {trial_type: [nm520, nm580]}
     source: Guttman & Kalish 1956
   generalisation:
+    question: Do colours near the rewarded one draw more responding than colours far from it?
     phase: test
     more: {trial_type: [nm520, nm580]}
     less: {trial_type: [nm490, nm610]}

@@ -32,6 +32,9 @@ phases:
     trials:
       - {name: light, cues: [light], duration: $T, reward: 1, count: 450}
 observed:
+  question: >-
+    How well does a theory match the number of rewards that pigeons need to start pecking, at each
+    I/T?
   source: Gibbon & Balsam 1981, as compiled in sjgershm/rate_estimation on GitHub
   unit: rewards to acquisition
   measure: rewards_to_acquisition

@@ -17,6 +17,9 @@ phases:
       - {name: reward, duration: $T, reward: {at: 0.1 s}, count: 30}
 contrasts:
   habituation:
+    question: >-
+      Does a repeated reward end up drawing less responding with gaps of about $($I for less) than
+      of about $($I for more)?
     last: 10
     more: {group: spaced}
     less: {group: massed}

@@ -34,11 +34,17 @@ groups:
         until: {trials: 200}
 contrasts:
   invariance:
+    question: >-
+      Does the light take about as many rewards to acquire whether hopper rewards came every
+      $spacing or every $(4 * $spacing)?
     measure: rewards_to_acquisition
     same: [{group: all}, {group: slow}]
     within: 20%
     source: Gibbon & Balsam 1981 (unchecked)
   acquisition:
+    question: >-
+      After hopper rewards every $spacing, does a light paired with food end up drawing more
+      responding than an unpaired one?
     phase: training
     last: 20
     more: {group: all}

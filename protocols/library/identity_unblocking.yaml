@@ -27,6 +27,9 @@ phases:
       - {name: test, cues: [B], duration: $T, count: 12}
 contrasts:
   unblocking:
+    question: >-
+      Does a cue added to a trained one draw more responding if the kind of food changed when it was
+      added?
     phase: test
     more: {group: changed}
     less: {group: blocked}

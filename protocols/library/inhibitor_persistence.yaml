@@ -30,6 +30,9 @@ phases:
       - {name: test, cues: [B, X], duration: $T, count: 12}
 contrasts:
   persistence:
+    question: >-
+      After many trials by itself, does an inhibitor still lower responding to a trained cue,
+      compared with a cue that was merely unrewarded?
     phase: test
     more: {group: control}
     less: {group: inhibitor}

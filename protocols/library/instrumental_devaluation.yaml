@@ -25,6 +25,9 @@ phases:
     until: {time: 10 min}
 contrasts:
   devaluation:
+    question: >-
+      In extinction, does a lever get a smaller share of the presses if its own food has been
+      devalued than if the other lever's has?
     measure: share
     response: left
     phase: test

@@ -35,6 +35,7 @@ requires:
   no_food_in_test: {each: enter, has: reward, until: leave, count: 0, phase: test}
 contrasts:
   transfer:
+    question: Does the sound that went with food raise lever pressing more than another sound does?
     phase: test
     more: {trial_type: $paired}
     less: {trial_type: $other}

@@ -24,12 +24,18 @@ phases:
   - {name: posttest, days: 1, probe: true, blocks: [{task: T1, count: 5}]}
 contrasts:
   interleaving_interferes:
+    question: >-
+      Do listeners end with higher thresholds on an interval if practice on another, of
+      $second_interval, alternates with it than if it follows?
     phase: posttest
     task: T1
     more: {group: interleaved_T2}
     less: {group: blocked_T2}
     source: Little, Pardo and Wright 2011, Table 1
   blocking_interferes:
+    question: >-
+      Do listeners end with higher thresholds on an interval if practice on a frequency follows it
+      than if it alternates with it?
     phase: posttest
     task: T1
     more: {group: blocked_F}

@@ -27,12 +27,18 @@ phases:
   - {name: posttest, days: 1, probe: true, blocks: $tests}
 contrasts:
   learning:
+    question: >-
+      Do listeners who practise an interval end with lower thresholds on it than those who do not
+      practise?
     phase: posttest
     task: T100
     more: {group: control}
     less: {group: trained}
     source: Wright, Buonomano, Mahncke and Merzenich 1997
   transfer_across_frequency:
+    question: >-
+      Do listeners who practise an interval end with lower thresholds on it at an untrained
+      frequency than those who do not practise?
     phase: posttest
     task: T100_high
     more: {group: control}

@@ -19,11 +19,16 @@ phases:
       - {name: test, cues: [A], duration: $T, reward: 1, count: $trials}
 contrasts:
   latent_inhibition:
+    question: >-
+      While a cue is being paired with food, does it draw less responding if it was first seen
+      without food?
     phase: test
     more: {group: control}
     less: {group: preexposed}
     source: Lubow & Moore 1959
   learned:
+    question: >-
+      Does a new cue draw more responding at the end of its pairings with food than at their start?
     phase: test
     group: control
     more: {last: 2}

@@ -28,6 +28,9 @@ phases:
       - {name: test, cues: [$trained], duration: $T, reward: 1, count: 16}
 contrasts:
   context_specificity:
+    question: >-
+      While a familiar cue is being paired with food, does it draw more responding if it was first
+      seen in another context than in this one?
     phase: test
     more: {group: changed}
     less: {group: same}

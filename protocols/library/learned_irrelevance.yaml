@@ -32,11 +32,17 @@ groups:
       - *test
 contrasts:
   beyond_the_cue:
+    question: >-
+      While a cue is being paired with food, does it draw less responding if both first came at
+      random than if only the cue came?
     phase: test
     more: {group: cue alone}
     less: {group: uncorrelated}
     source: Mackintosh 1973
   beyond_the_food:
+    question: >-
+      While a cue is being paired with food, does it draw less responding if both first came at
+      random than if only the food came?
     phase: test
     more: {group: food alone}
     less: {group: uncorrelated}

@@ -29,6 +29,9 @@ phases:
       - {cues: [B, X], duration: $T}
 contrasts:
   learned_predictiveness:
+    question: >-
+      Does an unrewarded compound draw less responding if a formerly good predictor sets it apart
+      from the rewarded one than if a poor one does?
     phase: test
     more: {trial_type: A+Y}
     less: {trial_type: B+X}

@@ -14,6 +14,9 @@ phases:
     until: {time: 30 min}
 contrasts:
   slower:
+    question: >-
+      Does pressing end up slower where only a pause of $pause earns food than on a variable
+      interval of $interval?
     measure: rate
     last: 2
     more: {group: interval}

@@ -20,6 +20,10 @@ phases:
     until: {time: 30 min}
 contrasts:
   follows_reward:
+    question: >-
+      Does the left side get a larger share of responses when left and right pay about every
+      $($left_interval for more) and $($right_interval for more) than every
+      $($left_interval for less) and $($right_interval for less)?
     measure: share
     response: left
     last: 2
@@ -27,6 +31,10 @@ contrasts:
     less: {group: right_better}
     source: Herrnstein 1961
   graded:
+    question: >-
+      Does the left side get a larger share of responses when left and right pay about every
+      $($left_interval for more) and $($right_interval for more) than every
+      $($left_interval for less) and $($right_interval for less)?
     measure: share
     response: left
     last: 2

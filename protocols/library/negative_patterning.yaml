@@ -24,6 +24,9 @@ phases:
       - {cues: [A, B], duration: $T}
 contrasts:
   negative_patterning:
+    question: >-
+      When cues bring food alone but not together, does each draw more responding, on average, than
+      the pair?
     phase: test
     more: {trial_type: [A, B]}
     less: {trial_type: A+B}

@@ -19,11 +19,17 @@ phases:
       - {name: test, cues: [A], duration: $T, reward: 1, count: 16}
 contrasts:
   negative_transfer:
+    question: >-
+      While a cue is being paired with a large reward, does it draw less responding if it used to
+      predict a small one?
     phase: test
     more: {group: control}
     less: {group: pretrained}
     source: Hall & Pearce 1979 (unchecked)
   learned:
+    question: >-
+      Does a new cue draw more responding at the end of its pairings with the large reward than at
+      their start?
     phase: test
     group: control
     more: {last: 2}

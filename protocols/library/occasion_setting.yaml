@@ -23,6 +23,9 @@ phases:
       - {name: alone, cues: {A: {at: $T + 5 s, for: $T}}}
 contrasts:
   occasion_setting:
+    question: >-
+      Does a cue draw more responding after the feature that signals when it will be rewarded than
+      by itself?
     phase: test
     between: [$T + 5 s, 2 * $T + 5 s]
     more: {trial_type: after X}

@@ -36,6 +36,9 @@ requires:
   only_after_a_lick: {each: reward, has: response, within: [-1 s, 0 s]}
 contrasts:
   discrimination:  # A trial has an outcome just when the mouse answers.
+    question: >-
+      By the end of training, do mice lick on more trials after the odour for water than after the
+      odour for a puff of air?
     measure: rewards
     via: answer
     last: 50

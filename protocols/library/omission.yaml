@@ -19,9 +19,17 @@ phases:
       - {cues: [light], duration: $T, reward: {if: no_response}, count: 100}
 contrasts:
   persists:
+    question: >-
+      Though a peck cancels the food, is there still more pecking during the light than before it?
     group: omission
     phase: test
     more: {measure: responses}
     less: {measure: pre_responses}
     source: Williams & Williams 1969
-  weakens: {phase: test, more: {group: yoked}, less: {group: omission}}
+  weakens:
+    question: >-
+      Does the light draw less pecking from birds whose pecks cancel the food than from their yoked
+      partners?
+    phase: test
+    more: {group: yoked}
+    less: {group: omission}

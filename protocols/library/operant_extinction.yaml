@@ -18,6 +18,8 @@ phases:
     until: {time: 30 min}
 contrasts:
   extinction:
+    question: >-
+      Does pressing end up slower where it has stopped earning food than where it still earns it?
     measure: rate
     phase: test
     last: 1

@@ -26,6 +26,9 @@ phases:
       - {name: test, cues: [A], duration: $T, count: 20}
 contrasts:
   overexpectation:
+    question: >-
+      Does a trained cue draw less responding after it and another trained cue have together brought
+      only the usual food?
     phase: test
     more: {group: control}
     less: {group: compound}

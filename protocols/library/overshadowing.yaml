@@ -19,6 +19,9 @@ phases:
       - {name: test, cues: [B], duration: $T, count: 20}
 contrasts:
   overshadowing:
+    question: >-
+      Does a cue draw less responding if it was trained beside another cue than if it was trained
+      alone?
     phase: test
     more: {group: control}
     less: {group: compound}

@@ -44,6 +44,9 @@ phases:
   - {rest: 13 days}
   - $test_21d
 observed:
+  question: >-
+    How well does a theory match mice's responding to a noise through acquisition, extinction and
+    recovery?
   source: E. Papachristos & C. R. Gallistel, computed from CRGallistel/TimeNumberAcqExtRecov on GitHub
   unit: pokes in the noise, less those before it
   measure: elevation

@@ -20,11 +20,15 @@ phases:
     until: {rewards: 250}
 contrasts:
   more_trials:
+    question: >-
+      Does acquisition take more trials if $(100% / $S for more) of lights bring food than if
+      $(100% / $S for less) do?
     measure: trials_to_acquisition
     more: {group: S4}
     less: {group: S1}
     source: Wagner et al. 1967
   same_rewards:
+    question: Does acquisition take about as many rewards whether $(100% / $S) of lights bring food?
     measure: rewards_to_acquisition
     same: [{group: S1}, {group: S4}]
     within: 20%

@@ -21,6 +21,9 @@ phases:
       - {cues: [A], duration: $T, count: 80}
 contrasts:
   persistence:
+    question: >-
+      Late in extinction, does a cue draw more responding if it was rewarded on
+      $($p * 100% for more) of trials than on $($p * 100% for less)?
     phase: extinction
     last: 40
     more: {group: partial}

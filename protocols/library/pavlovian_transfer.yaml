@@ -26,6 +26,7 @@ phases:
       - {name: test, cues: [tone], duration: $T, count: 8}
 contrasts:
   transfer:
+    question: Does a tone raise pressing more if it was paired with food than if it was not?
     phase: test
     more: {group: paired}
     less: {group: unpaired}

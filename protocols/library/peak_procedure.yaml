@@ -18,12 +18,18 @@ phases:
       - {name: peak, cues: [A], duration: 3 * $T}
 contrasts:
   rises:
+    question: >-
+      On unrewarded trials, with food due at $T, is there more responding from $($T * 0.7) to $T
+      than in the first $($T * 0.3)?
     trial_type: peak
     measure: responses
     more: {between: [$T * 0.7, $T]}
     less: {between: [0 s, $T * 0.3]}
     source: Roberts 1981
   falls:
+    question: >-
+      On unrewarded trials, with food due at $T, is there more responding from $($T * 0.7) to $T
+      than from $($T * 2.7) to $($T * 3)?
     trial_type: peak
     measure: responses
     more: {between: [$T * 0.7, $T]}

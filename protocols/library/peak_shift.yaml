@@ -31,12 +31,18 @@ phases:
       - {cues: [nm560], duration: $T}
 contrasts:
   shifted:
+    question: >-
+      After discrimination training, does a colour on the far side from the unrewarded one draw more
+      responding than the rewarded colour itself?
     phase: test
     group: discrimination
     more: {trial_type: nm540}
     less: {trial_type: nm550}
     source: Hanson 1959
   unshifted:
+    question: >-
+      With no discrimination training, does the rewarded colour draw more responding than the colour
+      next to it?
     phase: test
     group: control
     more: {trial_type: nm550}

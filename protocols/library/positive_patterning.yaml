@@ -24,6 +24,9 @@ phases:
       - {name: apart, cues: {A: {for: $T}, B: {at: 3 * $T, for: $T}}}
 contrasts:
   positive_patterning:
+    question: >-
+      When cues bring food only together, does the pair draw more responding than the sum of its
+      cues apart?
     phase: test
     more: {trial_type: together}
     less: {trial_type: apart}

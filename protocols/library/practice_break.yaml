@@ -19,4 +19,11 @@ phases:
     blocks: [{task: T1, count: $half}, {rest: $break}, {task: T1, count: $half}]
   - {name: posttest, days: 1, probe: true, blocks: [{task: T1, count: 5}]}
 contrasts:
-  break_undoes: {phase: posttest, task: T1, more: {group: 30 min}, less: {group: no break}}
+  break_undoes:
+    question: >-
+      Do listeners end with higher thresholds if a break of $($break for more) splits each day's
+      practice?
+    phase: posttest
+    task: T1
+    more: {group: 30 min}
+    less: {group: no break}

@@ -34,4 +34,12 @@ requires:
   offered_at_once: {each: {step: choose}, has: offer, within: [0 s, 0 s], count: 2}
   an_hour: {each: enter, has: leave, within: [1 h, 1 h]}
 contrasts:
-  tracking: {measure: rewards, more: {group: usual}, less: {group: chance}, within: 0.02}
+  tracking:
+    question: >-
+      Do mice earn more rewards a trial when the sides' chances of reward swap between
+      $($high * 100% for more) and $($low * 100% for more) than when they are
+      $($high * 100% for less) and $($low * 100% for less)?
+    measure: rewards
+    more: {group: usual}
+    less: {group: chance}
+    within: 0.02

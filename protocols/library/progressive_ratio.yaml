@@ -22,7 +22,15 @@ requires:
   stays_after_a_pellet: {each: reward, has: leave, within: [0 s, 30 min - 0.001 ms], count: 0}
 contrasts:
   breakpoint:
+    question: >-
+      Is the breakpoint higher for a pellet of size $($size for more) than for one of size
+      $($size for less)?
     measure: breakpoint
     more: {group: larger}
     less: {group: usual}
-  active_side: {measure: share, group: usual, more: {response: left}, less: {response: right}}
+  active_side:
+    question: Do more of the pokes go to the side that pays than to the side that does not?
+    measure: share
+    group: usual
+    more: {response: left}
+    less: {response: right}

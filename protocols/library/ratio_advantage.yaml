@@ -17,6 +17,9 @@ phases:
     until: {time: 30 min}
 contrasts:
   faster:
+    question: >-
+      Does pressing end up faster on a variable ratio of $ratio than on a variable interval of
+      $interval?
     measure: rate
     last: 2
     more: {group: ratio}

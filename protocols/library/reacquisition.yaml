@@ -26,11 +26,17 @@ phases:
       - {name: test, cues: [A], duration: $T, reward: 1, count: 12}
 contrasts:
   reacquisition:
+    question: >-
+      While it is being paired with food again, does an extinguished cue draw more responding than a
+      new cue does?
     phase: test
     more: {group: retrained}
     less: {group: control}
     source: Ricker & Bouton 1996 (unchecked)
   extinguished:
+    question: >-
+      Does the cue draw less responding at the end of extinction than at the end of its first
+      training?
     group: retrained
     last: 12
     more: {phase: training}

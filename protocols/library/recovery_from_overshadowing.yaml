@@ -24,6 +24,9 @@ phases:
       - {name: test, cues: [B], duration: $T, count: 12}
 contrasts:
   recovery:
+    question: >-
+      After a compound is trained, does one of its cues draw more responding if the other has since
+      been extinguished?
     phase: test
     more: {group: deflated}
     less: {group: control}

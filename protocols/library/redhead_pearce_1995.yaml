@@ -16,6 +16,9 @@ phases:
       - {name: BC, cues: [B, C], duration: $T, reward: 1, count: 5}
       - {name: ABC, cues: [A, B, C], duration: $T, reward: 0, count: 5}
 observed:
+  question: >-
+    How well does a theory match pigeons' daily responding as they learn that A and BC bring food,
+    and ABC does not?
   source: Redhead & Pearce 1995, as digitised in CCNLab
   unit: responses a minute
   measure: responses

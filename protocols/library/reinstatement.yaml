@@ -36,11 +36,15 @@ phases:
       - {name: test, cues: [A], duration: $T, count: 12}
 contrasts:
   reinstatement:
+    question: Does an extinguished cue draw more responding after a few free rewards?
     phase: test
     more: {group: reinstated}
     less: {group: control}
     source: Rescorla & Heth 1975
   context_specific:
+    question: >-
+      Does an extinguished cue draw more responding if the free rewards came in the test context
+      than if they came elsewhere?
     phase: test
     more: {group: reinstated}
     less: {group: elsewhere}

@@ -22,6 +22,9 @@ phases:
       - {name: test, cues: [X], duration: $T, count: 20}
 contrasts:
   relative_validity:
+    question: >-
+      Does a partly rewarded cue draw less responding if the cues beside it predicted food better
+      than it did?
     phase: test
     more: {group: control}
     less: {group: correlated}

@@ -41,6 +41,9 @@ phases:
       - {name: test, cues: [cue], duration: $T, count: 20}
 contrasts:
   renewal:
+    question: >-
+      Does an extinguished cue draw more responding back in the context of its training than in the
+      context of its extinction?
     phase: test
     more: {group: ABA}
     less: {group: ABB}

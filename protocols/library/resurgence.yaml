@@ -22,6 +22,9 @@ phases:
     until: {time: 20 min}
 contrasts:
   resurgence:
+    question: >-
+      Is an extinguished response made faster if the response that replaced it stops paying than if
+      that goes on paying?
     measure: rate
     response: target
     phase: test
@@ -29,6 +32,9 @@ contrasts:
     less: {group: continued}
     source: Leitenberg et al. 1970 (unchecked)
   returns:
+    question: >-
+      Once the response that replaced it stops paying, is an extinguished response made faster than
+      in the session before?
     measure: rate
     response: target
     group: stopped

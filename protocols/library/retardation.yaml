@@ -23,6 +23,9 @@ phases:
       - {name: test, cues: [X], duration: $T, reward: 1, count: 24}
 contrasts:
   retardation:
+    question: >-
+      While a cue is being paired with food, does it draw less responding if it used to signal the
+      omission of food than if it was merely unrewarded?
     phase: test
     more: {group: control}
     less: {group: inhibitor}

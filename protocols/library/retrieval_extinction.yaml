@@ -33,6 +33,9 @@ phases:
       - {name: test, cues: [A], duration: $T, count: 12}
 contrasts:
   retrieval_extinction:
+    question: >-
+      Long after extinction, does a cue draw less responding if a reminder trial came shortly before
+      extinction?
     phase: test
     more: {group: control}
     less: {group: reminded}

@@ -23,6 +23,9 @@ phases:
       - {name: test, cues: [A], duration: $T, count: 12}
 contrasts:
   reward_magnitude:
+    question: >-
+      Does a cue draw more responding if its reward was of size $($size for more) than of size
+      $($size for less)?
     phase: test
     more: {group: large}
     less: {group: small}

@@ -18,6 +18,9 @@ phases:
       - {name: test, cues: [A], duration: $T, reward: 1, count: 36}
 contrasts:
   reward_preexposure:
+    question: >-
+      While a cue is being paired with food, does it draw less responding if free food first came in
+      that context?
     phase: test
     more: {group: control}
     less: {group: preexposed}

@@ -16,6 +16,9 @@ phases:
   - {name: extinction, days: 1, iti: $gap, trials: [{name: A, cues: $cues, duration: $T, count: $extinction}]}
   - {name: reacquisition, days: 1, iti: $gap, trials: [{name: A, cues: [A], duration: $T, reward: 1, count: $again}]}
 observed:
+  question: >-
+    How well does a theory match rats' reacquisition, trial by trial, after $extinction trials of
+    extinction?
   source: Ricker & Bouton 1996, as digitised in CCNLab
   unit: elevation score
   phase: reacquisition

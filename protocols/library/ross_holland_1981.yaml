@@ -18,6 +18,9 @@ phases:
       - {name: A, cues: [A], duration: $T, reward: 0, count: 30}
       - {name: BA, cues: {B: {for: $T}, A: {at: $onset, for: $T}}, reward: 1, count: 30}
 observed:
+  question: >-
+    How well does a theory match rats' daily responding in a feature-positive discrimination, with
+    the feature beside or before the target?
   source: Ross & Holland 1981, as digitised in CCNLab
   unit: percent of trials with a response
   measure: responses

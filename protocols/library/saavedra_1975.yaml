@@ -30,6 +30,9 @@ groups:
           - {name: minus, cues: [A, D], duration: $T, reward: 0, count: 10}
           - {name: minus, cues: [B, C], duration: $T, reward: 0, count: 10}
 observed:
+  question: >-
+    How well does a theory match rabbits' daily responding in a biconditional and in a component
+    discrimination?
   source: Saavedra 1975, as digitised in CCNLab
   unit: percent of trials with a response
   measure: responses

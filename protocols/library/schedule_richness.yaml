@@ -17,12 +17,18 @@ phases:
     until: {time: 30 min}
 contrasts:
   rich_over_medium:
+    question: >-
+      Does pressing end up faster on a variable interval of $($interval for more) than on one of
+      $($interval for less)?
     measure: rate
     last: 2
     more: {group: rich}
     less: {group: medium}
     source: Catania & Reynolds 1968
   medium_over_lean:
+    question: >-
+      Does pressing end up faster on a variable interval of $($interval for more) than on one of
+      $($interval for less)?
     measure: rate
     last: 2
     more: {group: medium}

@@ -20,6 +20,9 @@ phases:
       - {name: test, cues: [X], duration: $T, count: 12}
 contrasts:
   second_order:
+    question: >-
+      Does a cue that never brought food draw more responding if it led to a trained cue than if
+      they came apart?
     phase: test
     more: {group: paired}
     less: {group: unpaired}

@@ -29,12 +29,18 @@ phases:
       - {cues: [B, X], duration: $T}
 contrasts:
   excites:
+    question: >-
+      Does a cue draw more responding after a few unrewarded trials with a trained cue than after as
+      many by itself?
     phase: test
     trial_type: X
     more: {group: few}
     less: {group: few alone}
     source: Yin et al. 1994
   inhibits:
+    question: >-
+      Does a cue lower responding to another more after many unrewarded trials with a trained cue
+      than after as many by itself?
     phase: test
     trial_type: B+X
     more: {group: many alone}

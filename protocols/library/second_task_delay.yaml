@@ -19,4 +19,11 @@ phases:
     blocks: [{task: T1, count: 6}, {rest: $delay}, {task: F, count: 6}]
   - {name: posttest, days: 1, probe: true, blocks: [{task: T1, count: 5}]}
 contrasts:
-  delay_protects: {phase: posttest, task: T1, more: {group: no delay}, less: {group: 4 h}}
+  delay_protects:
+    question: >-
+      Do listeners end with lower interval thresholds if a frequency task follows their practice by
+      $($delay for less) than if it follows at once?
+    phase: posttest
+    task: T1
+    more: {group: no delay}
+    less: {group: 4 h}

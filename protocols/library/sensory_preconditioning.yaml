@@ -20,6 +20,9 @@ phases:
       - {name: test, cues: [X], duration: $T, count: 12}
 contrasts:
   sensory_preconditioning:
+    question: >-
+      Does a cue draw more responding if it once led to a cue that was later trained than if they
+      came apart?
     phase: test
     more: {group: paired}
     less: {group: unpaired}

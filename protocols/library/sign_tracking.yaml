@@ -23,8 +23,16 @@ requires:
   no_press_while_in: {each: {response: lever}, has: {restore: lever}, within: [-8 s, 0 s]}
 contrasts:
   sign_tracking:
+    question: >-
+      Is a lever that only signals food pressed more at the end of training than at its start?
     measure: responses
     response: lever
     more: {last: 25}
     less: {first: 3}
-  goal_tracking: {response: magazine, more: {last: 25}, less: {first: 3}}
+  goal_tracking:
+    question: >-
+      Does a lever that only signals food draw more magazine entries at the end of training than at
+      its start?
+    response: magazine
+    more: {last: 25}
+    less: {first: 3}

@@ -25,6 +25,9 @@ phases:
       - {name: test, cues: [A], duration: $T, count: 20}
 contrasts:
   signalled_background:
+    question: >-
+      Does a cue draw more responding if the food between its trials was signalled by another cue
+      than if it was not?
     phase: test
     more: {group: signalled}
     less: {group: unsignalled}

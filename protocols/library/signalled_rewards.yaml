@@ -24,11 +24,17 @@ phases:
       - {name: test, cues: [A], duration: $T, count: 12}
 contrasts:
   signalled_rewards:
+    question: >-
+      Does a cue that adds nothing to the rate of food draw more responding if another cue signalled
+      the rest of the food?
     phase: test
     more: {group: signalled}
     less: {group: unsignalled}
     source: Durlach 1983
   learned:
+    question: >-
+      When another cue has signalled the rest of the food, is there more responding during the
+      target cue than before it?
     phase: test
     group: signalled
     more: {measure: responses}

@@ -26,6 +26,8 @@ phases:
       - {name: test, cues: [A], duration: $T, count: 12}
 contrasts:
   spontaneous_recovery:
+    question: >-
+      Does a cue draw more responding $($after for more) after extinction than straight after it?
     phase: test
     more: {group: delayed}
     less: {group: immediate}

@@ -30,6 +30,9 @@ phases:
   - {rest: 27 days}
   - {name: test_30d, days: 1, context: B, iti: 50 s, trials: [$tone], until: {trials: 4}}
 observed:
+  question: >-
+    How well does a theory match mice's freezing through full or partial reinforcement, extinction
+    and later tests?
   source: Su et al. 2024, Figure 1, from the authors' files
   unit: percent of time freezing
   measure: responses

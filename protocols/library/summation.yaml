@@ -27,11 +27,17 @@ phases:
       - {cues: [A, C], duration: $T}
 contrasts:
   summation:
+    question: >-
+      Do cues that were trained apart draw more responding together than each does alone, on
+      average?
     phase: test
     more: {trial_type: A+B}
     less: {trial_type: [A, B]}
     source: Kehoe 1986 (unchecked)
   both_trained:
+    question: >-
+      Does a trained cue draw more responding beside another trained cue than beside one that was
+      never rewarded?
     phase: test
     more: {trial_type: A+B}
     less: {trial_type: A+C}

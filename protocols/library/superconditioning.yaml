@@ -28,6 +28,9 @@ phases:
       - {name: test, cues: [B], duration: $T, count: 12}
 contrasts:
   superconditioning:
+    question: >-
+      Does a cue draw more responding if it was rewarded beside an inhibitor than beside a neutral
+      cue?
     phase: test
     more: {group: inhibitor}
     less: {group: control}

@@ -48,6 +48,8 @@ requires:
     {each: {trial_start: [2.5 s, 3.2 s, 4 s, 5 s, 6.3 s]}, has: reward, until: trial_end, count: 0}
 contrasts:
   timing:
+    question: >-
+      Is the lever for "long" chosen more often after the longest tone than after the shortest?
     measure: choice
     response: right
     phase: test

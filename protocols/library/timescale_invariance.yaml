@@ -17,6 +17,8 @@ phases:
       - {cues: [A], duration: $T, reward: 1}
 contrasts:
   invariance:
+    question: >-
+      With I/T held at $ratio, does acquisition take about as many rewards whether the cue lasts $T?
     measure: rewards_to_acquisition
     same: [{group: short}, {group: long}]
     within: 20%

@@ -21,11 +21,17 @@ phases:
       - {name: test, cues: [A], duration: $T, count: 20}
 contrasts:
   learned:
+    question: >-
+      Does a cue draw more responding if food came $($trace for more) after its end than if it came
+      $($trace for less) after?
     phase: test
     more: {group: trace}
     less: {group: unpaired}
     source: Pavlov 1927
   deficit:
+    question: >-
+      Does a cue draw less responding if food came $($trace for less) after its end than if it came
+      just as the cue ended?
     phase: test
     more: {group: delay}
     less: {group: trace}

@@ -20,6 +20,9 @@ phases:
       - {name: test, cues: [A], duration: $T, count: 12}
 contrasts:
   trial_spacing:
+    question: >-
+      Does a cue draw more responding if its trials had gaps of about $($I for more) than of about
+      $($I for less)?
     phase: test
     more: {group: spaced}
     less: {group: massed}

@@ -17,4 +17,11 @@ phases:
   - {name: training, days: $days, blocks: [{task: T1, count: $blocks}]}
   - {name: posttest, days: 1, probe: true, blocks: [{task: T1, count: 5}]}
 contrasts:
-  too_little: {phase: posttest, task: T1, more: {group: 60 trials}, less: {group: 360 trials}}
+  too_little:
+    question: >-
+      Do listeners end with lower thresholds if they practise for $($blocks for less) blocks a day
+      than for $($blocks for more)?
+    phase: posttest
+    task: T1
+    more: {group: 60 trials}
+    less: {group: 360 trials}

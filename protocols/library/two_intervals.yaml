@@ -23,12 +23,18 @@ phases:
   - {name: posttest, days: 1, probe: true, blocks: $tests}
 contrasts:
   alternating_prevents_100:
+    question: >-
+      Do listeners end with higher thresholds on the shorter interval if the intervals alternate in
+      practice than if one follows the other?
     phase: posttest
     task: T100
     more: {group: interleaved}
     less: {group: consecutive}
     source: Banai, Ortiz, Oppenheimer and Wright 2010
   alternating_prevents_350:
+    question: >-
+      Do listeners end with higher thresholds on the longer interval if the intervals alternate in
+      practice than if one follows the other?
     phase: posttest
     task: T350
     more: {group: interleaved}

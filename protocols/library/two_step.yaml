@@ -45,6 +45,10 @@ requires:
   ninety_minutes: {each: enter, has: leave, within: [90 min, 90 min]}
 contrasts:
   tracking:
+    question: >-
+      While one side pays better, do mice earn more rewards a trial if a port leads to its usual
+      side $($usual * 100% for more) of the time than if it does so $($usual * 100% for less) of the
+      time?
     measure: rewards
     phase: [left, right, swapped left, swapped right]
     more: {group: usual}

@@ -15,6 +15,9 @@ phases:
     until: {time: 30 min}
 contrasts:
   contingency:
+    question: >-
+      Do animals whose presses earn food end up pressing faster than yoked partners who get the same
+      food free?
     measure: rate
     last: 1
     more: {group: master}
