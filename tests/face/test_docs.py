@@ -4,9 +4,6 @@ import re
 
 import pytest
 
-import intertrial
-from intertrial.agents.learner import parameters_of
-from intertrial.models import given_model
 from manual import check_examples, read_blocks
 from support import ROOT, mostly_slow, write
 
@@ -50,14 +47,3 @@ def test_links_lead_somewhere(page):
         if anchor:
             titles = re.findall("^#+ (.*)", linked.read_text("utf-8"), re.MULTILINE)
             assert anchor in [re.sub(r"[^\w -]", "", t).lower().replace(" ", "-") for t in titles]
-
-
-@pytest.mark.parametrize("agent", intertrial.list_agents())
-def test_a_models_page_names_each_of_its_parameters(agent):
-    pages = {"limited_memory": "listener", "ideal_observer": "listener", "window": "competitive"}
-    pages |= dict.fromkeys(("aroused", "tiring", "warming"), "controls")
-    text = "".join(
-        (ROOT / f"docs/models/{name}.md").read_text("utf-8")
-        for name in (pages.get(agent, agent), "trial-level")
-    )
-    assert [name for name in parameters_of(given_model(agent)) if f"`{name}`" not in text] == []

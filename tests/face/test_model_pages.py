@@ -35,10 +35,10 @@ def rows_of(model):
     for name, declared in parameters_of(model).items():
         notes = {
             "also by cue": declared.per_cue,
-            "fitted": name in model.free,
-            "fitted in extinction": name in model.free_in_extinction,
+            "`fit` frees it": name in model.free,
+            "`fit` frees it in extinction": name in model.free_in_extinction,
         }
-        note = ", ".join(words for words, holds in notes.items() if holds)
+        note = "; ".join(words for words, holds in notes.items() if holds)
         meaning = f"{declared.about} ({note})" if note else declared.about
         yield f"| `{name}` | {default_in_words(declared)} | {meaning}"
 
@@ -76,7 +76,9 @@ def path_of(page):
 @pytest.mark.parametrize("page", PAGES)
 def test_a_pages_table_of_parameters_is_what_the_definitions_say(page):
     written = "".join(TABLE.findall(path_of(page).read_text("utf-8")))
-    assert written == table_for(page), "Run `PYTHONPATH=tests python tests/face/test_model_pages.py`."
+    assert written == table_for(page), (
+        "Run `PYTHONPATH=tests python tests/face/test_model_pages.py`."
+    )
 
 
 if __name__ == "__main__":
