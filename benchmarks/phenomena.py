@@ -1,6 +1,7 @@
-"""Writes what `compare` prints for the conditioning library into docs/phenomena.md."""
+"""Writes the scores and verdicts of docs/phenomena.md, from `compare` on the library."""
 
 import argparse
+import math
 import textwrap
 from pathlib import Path
 from typing import NamedTuple
@@ -10,12 +11,14 @@ from intertrial import plots
 from intertrial.agents.registry import BUILT_IN
 from intertrial.agents.traits import traits
 from intertrial.commands.compare import library
-from intertrial.kinds import view_of
 from intertrial.models import given_models
-from intertrial.results import store_of
 
 PAGE = Path(__file__).parents[1] / "docs" / "phenomena.md"
-MARKER = "<!-- benchmarks/phenomena.py writes everything below. -->\n"
+START = "<!-- benchmarks/phenomena.py writes from here. -->\n"
+END = "<!-- benchmarks/phenomena.py writes to here. -->\n"
+MARKS = {"shown": "+", "reversed": "-", "absent": "0", "silent": ".", "not_applicable": ""}
+PREDICTIONS = "predictions"
+MOST_IN_WORDS = 5  # With more theories, each verdict is a mark.
 SEED = 1
 
 
@@ -45,9 +48,9 @@ def parts(draws, only=(), agents=()):
     studies = [p.name for p in loaded if p.observed]
     passive = [p.name for p in asking if p.name not in earned]
     planned = {
-        "studies": Part("Published numbers", studies, pavlovian, 2, draws),
-        "pavlovian": Part("Directions of effects: Pavlovian theories", passive, pavlovian, 6),
-        "operant": Part("Directions of effects: theories that act", operant, acting, 8),
+        "studies": Part("Scores on published means", studies, pavlovian, 2, draws),
+        "pavlovian": Part("Verdicts of Pavlovian theories", passive, pavlovian, 6),
+        "operant": Part("Verdicts of theories that act", operant, acting, 8),
     }
     return {name: part for name, part in planned.items() if part.protocols and part.theories}
 
@@ -61,25 +64,64 @@ def compared(part, folder, jobs):
     )
 
 
-def as_markdown(section):
-    rows = [section.columns, ["---"] * len(section.columns), *section.rows]
-    table = "\n".join(f"| {' | '.join(row)} |".replace("*", r"\*") for row in rows if row)
-    wrapper = textwrap.TextWrapper(
-        120,
-        initial_indent="- ",
-        subsequent_indent="  ",
-        break_long_words=False,
-        break_on_hyphens=False,
+def score_rows(scores):
+    """The table of scores, with the best theory first, and the names that its heads stand for."""
+    studies = scores.protocol.unique()
+    columns = ["explained", "control", "ceiling", "tuned"]
+    scores = scores.reindex(
+        columns=["agent", "protocol", *columns]
+    )  # With no draws, none is tuned.
+    explained, control, ceiling, tuned = (
+        scores.pivot(index="agent", columns="protocol", values=column)[studies]
+        for column in columns
     )
-    lead, notes = ("\n".join(map(wrapper.fill, text)) for text in (section.lead, section.notes))
-    return "\n\n".join(filter(None, [f"### {section.title}", lead, table, notes]))
+    heads = {study: study.partition("_")[0] for study in studies}
+    rows = [["theory", "mean", "tuned", *heads.values()]]
+    for label, best in (("(ceiling)", ceiling.max()), ("(best control)", control.max())):
+        rows.append([label, share(best.mean(skipna=False)), "", *map(share, best)])
+    means = explained.mean(axis="columns", skipna=False).sort_values(ascending=False, kind="stable")
+    for theory, mean in means.items():
+        passes = explained.loc[theory] > control.loc[theory] + 1e-9
+        cells = explained.loc[theory].map(share) + passes.map({True: r"\*", False: ""})
+        rows.append([theory, share(mean), share(tuned.loc[theory].mean(skipna=False)), *cells])
+    return rows, heads
+
+
+def share(value):
+    return "" if math.isnan(value) else f"{value:.2f}"
+
+
+def verdict_rows(contrasts):
+    """The grid, in which each topic starts with the heads, and the names that those stand for."""
+    theories = contrasts.agent.unique()
+    in_words = len(theories) <= MOST_IN_WORDS
+    heads = {theory: theory if in_words else initials(theory) for theory in theories}
+    topics = {p.name: PREDICTIONS if p.is_prediction else p.about("topic") for p in library()}
+    by_topic = contrasts.groupby(contrasts.protocol.map(topics), sort=False)
+    rows = []
+    for topic, asked in sorted(by_topic, key=lambda pair: pair[0] == PREDICTIONS):
+        rows.append([f"**{head}**" for head in (topic, *heads.values())])
+        for protocol, answers in asked.groupby("protocol", sort=False):
+            for contrast, cells in answers.groupby("contrast", sort=False):
+                label = f"{protocol}: {contrast}" if answers.contrast.nunique() > 1 else protocol
+                verdicts = cells.set_index("agent").verdict[theories]
+                rows.append([label, *(verdicts if in_words else verdicts.replace(MARKS))])
+    return rows, heads
+
+
+def initials(theory):
+    return "".join(word[0] for word in theory.split("_")).upper() if "_" in theory else theory
 
 
 def written(part, results):
-    flags = f"--subjects {part.subjects} --draws {part.draws} --seed {SEED}"
-    store = store_of(results)
-    sections = [s for s in view_of(store).sections(store) if s.title != "Numbers"]
-    return [f"## {part.title}\n\nWith `{flags}`.", *map(as_markdown, sections)]
+    has_scores = "scores" in results.tables
+    rows, heads = score_rows(results.scores) if has_scores else verdict_rows(results.contrasts)
+    rows.insert(1, ["---"] * len(rows[0]))
+    lead = f"With `--subjects {part.subjects} --draws {part.draws} --seed {SEED}`."
+    if key := [f"{head} `{name}`" for name, head in heads.items() if head != name]:
+        lead += f" Columns: {', '.join(key)}."
+    table = "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    return f"## {part.title}\n\n{textwrap.fill(lead, 120, break_on_hyphens=False)}\n\n{table}\n\n"
 
 
 def main():
@@ -96,14 +138,15 @@ def main():
     sections = []
     for name, part in parts(options.draws, options.only, options.agents).items():
         results = compared(part, options.folder / name, options.jobs)
-        sections += written(part, results)
+        sections.append(written(part, results))
         if name == "pavlovian":
             figure = plots.verdicts(results).figure
             figure.savefig(
                 page.parent / "images/theories.png", dpi=110, metadata={"Software": None}
             )
-    notes = PAGE.read_text("utf-8").partition(MARKER)[0]
-    page.write_text(f"{notes}{MARKER}\n" + "\n\n".join(sections) + "\n", "utf-8")
+    text = PAGE.read_text("utf-8")
+    before, after = text.partition(START)[0], text.partition(END)[2]
+    page.write_text(f"{before}{START}\n{''.join(sections)}{END}{after}", "utf-8")
 
 
 if __name__ == "__main__":

@@ -23,15 +23,17 @@ MOST_WORK = 4_000  # pigeon trials, for one cell that is worked out again
 
 
 def cells_under(heading):
-    """Each cell of the tables under such a heading: its row, column, text and part's flags."""
+    """Each cell of the tables under such a heading: its row, column, text and table's flags."""
     for part in PAGE.split("\n## "):
-        key = dict(re.findall(r"(\w+)\s+`(\w+)`", part.partition("Columns:")[2].split("\n#")[0]))
-        flags = {name: int(n) for name, n in re.findall(r"--(subjects|seed) (\d+)", part)}
-        for section in part.split("\n### "):
-            lines = [line for line in section.splitlines() if line.startswith("|")]
-            if section.startswith(heading) and lines:
-                heads, _, *rows = ([c.strip() for c in line.split("|")[1:-1]] for line in lines)
-                for label, *cells in rows:
+        if part.startswith(heading):
+            lead = part.partition("\n|")[0]
+            key = dict(re.findall(r"(\w+)\s+`(\w+)`", lead.partition("Columns:")[2]))
+            flags = {name: int(n) for name, n in re.findall(r"--(subjects|seed) (\d+)", lead)}
+            lines = [line for line in part.splitlines() if line.startswith("|")]
+            heads, _, *rows = ([c.strip() for c in line.split("|")[1:-1]] for line in lines)
+            heads = [head.strip("*") for head in heads]
+            for label, *cells in rows:
+                if not label.startswith("**"):  # A topic repeats the heads.
                     for head, cell in zip(heads[1:], cells, strict=True):
                         yield label, key.get(head, head), cell, flags
 
@@ -76,9 +78,10 @@ def test_every_study_and_every_question_of_the_library_is_on_the_page():
     }
     assert {study for study, _ in SCORES} == {
         "mean",
+        "tuned",
         *(n for n, p in LIBRARY.items() if p.observed),
     }
-    assert PAGE.index("### Scores on") < PAGE.index("### Scores after") < PAGE.index("### Verdicts")
+    assert PAGE.index("## Scores on") < PAGE.index("## Verdicts")
 
 
 def test_compare_by_default_leads_with_studies_and_asks_each_question_once():
