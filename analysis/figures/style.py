@@ -200,7 +200,11 @@ def legend(
         place: dict[str, Any] = {"bbox_to_anchor": (0.5, 0), "bbox_transform": below}
         place = {"bbox_to_anchor": (0.5, 1)} if above else place
         place |= {"markerscale": markerscale, "loc": "lower center" if above else "upper center"}
-        ax.legend(artists, labels, ncols=columns, frameon=False, fontsize=9, **place)
+        place |= {"ncols": columns, "frameon": False, "fontsize": 9}
+        figure: Any = ax.get_figure(root=True)
+        if figure.axes[1:] and not figure.get_layout_engine():  # The next panel would cover it.
+            place = {"loc": "best", "fontsize": 7, "markerscale": markerscale}
+        ax.legend(artists, labels, **place)
     return ax
 
 

@@ -1,5 +1,7 @@
 """The grid of theories: a cell for each theory and contrast."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -42,7 +44,7 @@ def draw_grid(cells: pd.DataFrame, ax: Axes | None, resize: bool = True) -> Axes
     if cells.empty:
         return style.nothing(ax, "No theory answered")
     if (count := cells.label.nunique()) > _MOST_CONTRASTS:
-        ax.set_xlabel(f"The first {_MOST_CONTRASTS} of {count} contrasts")
+        ax.set_title(f"The first {_MOST_CONTRASTS} of {count} contrasts", loc="right", size=9)
         cells = cells[pd.factorize(cells.label)[0] < _MOST_CONTRASTS]
     x, agents = pd.factorize(cells.agent)
     y, rows, headings = _rows(cells)
@@ -66,9 +68,11 @@ def draw_grid(cells: pd.DataFrame, ax: Axes | None, resize: bool = True) -> Axes
     ax.spines[:].set_visible(False)
     if resize and isinstance(ax.figure, Figure):
         width = 0.4 + _LETTER * max(map(len, rows)) + _COLUMN * len(agents)
-        height = 0.7 + _LETTER * max(map(len, names)) + _ROW * len(rows)
+        height = 0.4 + _LETTER * max(map(len, names)) + _ROW * len(rows)
         ax.figure.set_size_inches(max(width, style.SIZE[0]), height)
-    return style.legend(ax, entries)
+    place: dict[str, Any] = {"loc": "upper right", "bbox_to_anchor": (1, 0), "columnspacing": 1}
+    ax.legend(*zip(*entries, strict=True), ncols=len(entries), frameon=False, fontsize=9, **place)
+    return ax
 
 
 def _rows(cells: pd.DataFrame) -> tuple[Integers, list[str], list[int]]:

@@ -71,7 +71,16 @@ def _grids(store: Store, rows: pd.DataFrame) -> Iterator[Section]:
         notes = [_NOT_SCORED] if topic == PREDICTIONS else []
         if number == len(parts):
             notes += _key_notes(store, rows, keyed)
+        elif marked and number == 1:  # The last grid is far down.
+            notes.append(_KEY)
         yield _grid(title, part, store, across, heads if marked else {})._replace(notes=notes)
+
+
+def full_headings(store: Store) -> dict[str, str]:
+    """The theory that each short heading of a grid stands for, for a page with room for it."""
+    if store.record.kind != "compare" or "contrasts" not in store:
+        return {}
+    return {short: name for name, short in short_names([*_rows(store).agent.unique()]).items()}
 
 
 def _key_notes(store: Store, rows: pd.DataFrame, heads: dict[str, str]) -> list[str]:
@@ -194,7 +203,6 @@ def _key(cells: Iterable[Any]) -> tuple[Any, ...]:
 
 
 def _pictures(store: Store, _: Path | None) -> Iterator[Picture]:
-    from intertrial.analysis.figures.contrasts import draw_answers
     from intertrial.analysis.figures.verdicts import draw_grid
 
     if "scores" in store:
@@ -217,9 +225,19 @@ def _pictures(store: Store, _: Path | None) -> Iterator[Picture]:
             title = labels[figure] if store.swept else protocol.name
             caption = f"{title}. {' '.join(filter(None, parts))} "
             caption += answers.what_points_are(answer for _, answer in cells)
-            yield Picture(
-                figure, caption, partial(draw_answers, cells), "answer", wide=len(cells) > 4
-            )
+            caption += " They share one axis, and none is rescaled." if cells[1:] else ""
+            draw = partial(_draw_theories, cells, list(protocol.groups))
+            yield Picture(figure, caption, draw, "answer", wide=len(cells) > 4)
+
+
+def _draw_theories(cells: list[tuple[str, Answer]], groups: list[str], ax: Any) -> Any:
+    from intertrial.analysis.figures.contrasts import draw_answers
+    from intertrial.analysis.figures.style import hold_zero
+
+    ax = draw_answers(cells, ax, groups)
+    if not cells[0][1].unit.casefold().startswith("db"):  # The 0 of decibels is arbitrary.
+        hold_zero(ax)
+    return ax
 
 
 VIEW = View(_summary, _sections, _pictures)

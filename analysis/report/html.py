@@ -12,6 +12,7 @@ from typing import Any
 import jinja2
 
 from intertrial.analysis.report.command import as_typed
+from intertrial.analysis.report.comparison import full_headings
 from intertrial.analysis.report.departures import departures
 from intertrial.analysis.report.diagrams import diagrams_of
 from intertrial.analysis.report.files import save_report
@@ -88,6 +89,7 @@ def write_report(view: View, store: Store, data: Path | None, folder: Path | Non
         words=in_words(protocol) if protocol else {},
         swept={name: list(map(as_typed, values)) for name, values in over.items()},
         departures=departures(store.record),
+        full_headings=full_headings(store),
         repetition=repetition(record),
         protocol_text=to_yaml(record["protocol"]) if "protocol" in record else "",
         record=record,

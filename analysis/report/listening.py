@@ -216,7 +216,10 @@ def _thresholds(store: Store, tasks: list[str]) -> Iterator[Picture]:
     from intertrial.analysis.figures import listening
     from intertrial.analysis.figures.psychometric import psychometric
 
+    scored = set(store["blocks"].dropna(subset="threshold").task)
     for number, (task, where) in enumerate(product(tasks, panels(store)), 1):
+        if task not in scored and scored:  # The table of flags says why it has none.
+            continue
         means = "means" if is_linear(store, task) else "geometric means"
         caption = f"Thresholds on {task}{within(where)}: {means} of those scored each day."
         caption += " Three or more have a 95% interval."

@@ -110,6 +110,7 @@ def _slopes(store: Store) -> pd.DataFrame:
 def pictures(store: Store) -> Iterator[Picture]:
     from intertrial.analysis.figures import course
     from intertrial.analysis.figures import operant as figures
+    from intertrial.analysis.figures.paths import CAPTION, path_shares, would_tangle
 
     for number, where in enumerate(panels(store), 1):
         if by_session(store):
@@ -125,6 +126,9 @@ def pictures(store: Store) -> Iterator[Picture]:
         for measure, name in (key for key, applies in drawn.items() if applies):
             caption = f"{name.capitalize()}{within(where)}. {MEANS} {IN_RUNS}"
             means = partial(course.across_phases, store, where=where, measure=measure)
+            if measure == "path" and would_tangle(store, trials):
+                caption = f"Paths{within(where)}. {CAPTION}"
+                means = partial(path_shares, store, where=where)
             yield Picture(f"{name}-{number}", caption, means, "course", True)
     if len(_slopes(store)):
         yield Picture("matching", f"Matching. {_MATCHING}", partial(figures.matching, store))

@@ -209,5 +209,5 @@ def test_the_grid_puts_each_verdict_in_its_cell():
     protocols, agents = ["blocking", "backward_blocking"], ["rescorla_wagner", "no_learning"]
     ax = plots.verdicts(intertrial.compare(protocols, agents, subjects=4, seed=1))
     shown, _, absent, silent = (marks.get_offsets().tolist() for marks in ax.collections[1:])
-    assert (shown, absent, silent) == ([[0.5, 0.5]], [[1.5, 0.5]], [[0.5, 1.5], [1.5, 1.5]])
-    assert [label.get_text() for label in ax.get_yticklabels()] == agents
+    assert (shown, absent, silent) == ([[0.5, 0.5]], [[0.5, 1.5]], [[1.5, 0.5], [1.5, 1.5]])
+    assert [label.get_text() for label in ax.get_xticklabels()] == agents
