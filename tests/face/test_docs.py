@@ -39,6 +39,11 @@ def test_an_example_that_is_wrong_or_unchecked_is_caught(code, shown, complaint)
         check_examples(write("page.md", page))
 
 
+def test_the_protocol_that_is_too_slow_to_sweep_here_is_valid():
+    protocol = intertrial.load(ROOT / "docs/how-to/human-listeners/second_interval.yaml")
+    assert list(protocol.groups) == ["blocked", "interleaved", "control"]
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     for target, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
