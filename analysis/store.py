@@ -142,12 +142,18 @@ class Store:
             contrasts, {g: g for g in groups}, record.tables, anovas=anovas, units=units
         )
 
-    def questions_in(self, name: str, point: Mapping[str, Any] = {}) -> Questions:
-        """The questions of one protocol of a comparison. `point` has a row's swept cells."""
-        protocol, over = self.record.protocols[name], self.record.raw.get("over", {})
+    def protocol_at(self, name: str, point: Mapping[str, Any] = {}) -> Resolved:
+        """A protocol of a run or a comparison, as it was where a row has these swept cells."""
+        protocol = self.record.protocol or self.record.protocols[name]
+        over = self.record.raw.get("over", {})
         cells = {key: point.get(column) for key, column in zip(over, self.swept, strict=True)}
         if swept := [k for k in vars_of(protocol.document) if cells.get(k) is not None]:
-            protocol = Points(protocol, {k: over[k] for k in swept}).at([cells[k] for k in swept])
+            return Points(protocol, {k: over[k] for k in swept}).at([cells[k] for k in swept])
+        return protocol
+
+    def questions_in(self, name: str, point: Mapping[str, Any] = {}) -> Questions:
+        """The questions of one protocol of a comparison. `point` has a row's swept cells."""
+        protocol = self.protocol_at(name, point)
         return questions_of(protocol, tables_for(protocol.designs, frozenset()))
 
     def __contains__(self, name: str) -> bool:

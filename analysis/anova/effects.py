@@ -47,6 +47,7 @@ class Analysis:
 
     def __init__(self, name: str, questions: Questions, rows: Iterable[Row]) -> None:
         self.name, self.anova = name, questions.anovas[name]
+        self.questions = questions
         self.measure = measure_name(self.anova, questions.tables)
         self.between, self.within = self.anova.between_subjects, self.anova.within_subjects
         self.values: dict[Who, dict[Cell, float]] = {}

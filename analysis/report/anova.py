@@ -8,6 +8,7 @@ from typing import Any
 from intertrial.analysis.anova.effects import Analysis, analysed
 from intertrial.analysis.anova.layout import cell_words
 from intertrial.analysis.report.answers import p_value
+from intertrial.analysis.report.questions import anova_question, anova_topic
 from intertrial.analysis.report.view import Picture, Section
 from intertrial.analysis.store import Store
 from intertrial.analysis.tables.columns import POINT
@@ -32,6 +33,7 @@ def sections(store: Store) -> Iterator[Section]:
     shown, cut = _first(store, _MOST_PRINTED)
     lead, notes = [], []
     for point, analysis in shown:
+        lead.append(anova_question(analysis.questions, analysis.name))
         lead.append(f"{analysis.name}{_at(point)}: {_design(analysis)}")
         if analysis.reason:
             lead[-1] += f" There is no test, as {analysis.reason}"
@@ -51,7 +53,8 @@ def sections(store: Store) -> Iterator[Section]:
 def _design(analysis: Analysis) -> str:
     factors = " by ".join([*analysis.between, *analysis.within]).replace("_", " ")
     sizes = Counter(analysis.levels[who] for who in analysis.analysed)
-    words = f"`{analysis.measure}`, {factors}, with {sizes.total()} subjects"
+    topic = anova_topic(analysis.questions, analysis.name)
+    words = f"{topic}, {factors}, with {sizes.total()} subjects"
     if len(set(sizes.values())) > 1:
         each = (f"{cell_words(analysis.between, cell)}: {size}" for cell, size in sizes.items())
         words += f" ({'; '.join(each)})"
@@ -84,7 +87,8 @@ def pictures(store: Store) -> Iterator[Picture]:
     for number, (point, analysis) in enumerate(shown, 1):
         each = "thin line" if analysis.within else "small point"
         caption = (
-            f"{analysis.name}{_at(point)}. Each {each} is a subject. Large points are the means of "
+            f"{analysis.name}{_at(point)}: {anova_question(analysis.questions, analysis.name)} "
+            f"Each {each} is a subject. Large points are the means of "
             f"those analysed, with their standard errors. {cut}"
         )
         draw = partial(draw_analysis, analysis, point=point)

@@ -9,6 +9,7 @@ import pandas as pd
 
 from intertrial.analysis.power import MATCHED, at_points
 from intertrial.analysis.report.command import command_line
+from intertrial.analysis.report.questions import power_questions
 from intertrial.analysis.report.view import Picture, Section, View, interval, tabled
 from intertrial.analysis.store import Store
 from intertrial.analysis.summaries.medians import by
@@ -108,6 +109,7 @@ def _sections(store: Store) -> Iterator[Section]:
     notes = [
         f"`power` is the share of at least {count} simulated experiments whose verdict is `shown`."
     ]
+    notes += power_questions(store)
     if "cells" in store:
         notes.append("An ANOVA's effect is shown when its p is under .05, in any direction.")
     yield tabled("Power", _table(store["power"]), notes, swept)._replace(lead=lead)

@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from intertrial.analysis.report.questions import study_questions
 from intertrial.analysis.report.view import Picture, Section
 from intertrial.analysis.scores.table import entry_labels, swept_in
 from intertrial.analysis.store import Store
@@ -71,7 +72,9 @@ def _of_one_study(store: Store, scores: pd.DataFrame) -> Section:
     notes += [note for key, note in (("ceiling", _CEILING), ("control", _CONTROL)) if key in shares]
     if len(scores) > _MOST_ROWS:
         notes.append(f"These are the best {_MOST_ROWS} of {len(scores):,} rows.")
-    return Section(TITLE, ["agent", *shares], rows, notes + _sampled(scores), [lead])
+    asked = study_questions(store, scores.protocol.iloc[0])
+    asked = [text.removeprefix(f"{protocol.name}: ") for text in asked]
+    return Section(TITLE, ["agent", *shares], rows, notes + _sampled(scores), [*asked, lead])
 
 
 def _of_studies(store: Store, scores: pd.DataFrame, column: str) -> Section:
@@ -150,7 +153,7 @@ def pictures(store: Store) -> Iterator[Picture]:
     for number, (name, scores) in enumerate(store["scores"].groupby("protocol", sort=False), 1):
         protocol, count = _protocol(store, str(name)), scores.explained.count()
         parts = [
-            f"{name}.",
+            *study_questions(store, str(name)),
             protocol.about("description"),
             f"Points are the animals' means ({_sources(protocol) or 'no source is given'}),",
             "with their standard errors if known. Lines are a theory's, scaled and shifted to fit.",
