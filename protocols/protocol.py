@@ -35,6 +35,7 @@ from intertrial.protocols.syntax.fields import read_name, read_number, read_swit
 from intertrial.protocols.syntax.scope import Budget, Scope, check_var_names
 
 FORMAT = 1
+Asking = Contrast | Anova | Observed
 _TOP_KEYS = (
     *("format", "name", "description", "vars", "agent", "subjects", "seed", "phases"),
     *("counterbalance", "groups", "tasks", "staircase", "measures", "contrasts"),
@@ -157,7 +158,7 @@ def _sentences(protocol: Resolved, scopes: Mapping[str, list[Scope]]) -> Sentenc
         groups = (group for side in sides for group in side.group or protocol.groups)
         return [scope for group in dict.fromkeys(groups) for scope in scopes.get(group, ())]
 
-    def sentence(asking: Contrast | Anova | Observed) -> str:
+    def sentence(asking: Asking) -> str:
         if not asking.question:
             return ""
         sides = asking.series if isinstance(asking, Observed) else asking.sides.values()
@@ -168,9 +169,10 @@ def _sentences(protocol: Resolved, scopes: Mapping[str, list[Scope]]) -> Sentenc
 
     first = protocol.designs[0]
     for design in protocol.designs[1:]:
-        pairs = [(design.contrasts.get(name), usual) for name, usual in first.contrasts.items()]
-        anovas = [(design.anova.get(name), usual) for name, usual in first.anova.items()]
-        for asking, usual in (*pairs, *anovas, (design.observed, first.observed)):
+        pairs: list[tuple[Asking | None, Asking | None]] = [(design.observed, first.observed)]
+        pairs += [(design.contrasts.get(name), usual) for name, usual in first.contrasts.items()]
+        pairs += [(design.anova.get(name), usual) for name, usual in first.anova.items()]
+        for asking, usual in pairs:
             if asking and usual and asking.question != usual.question:
                 cause = "this question differs between subjects, but one answer is for them all."
                 raise asking.error("question", f"{cause} Write one, with vars inside it.")

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any
 
@@ -95,7 +95,7 @@ def by_point(answers: Iterable[tuple[Mapping[str, Any], Answer]]) -> list[str]:
     return [line for name, texts in by_name.items() for line in at_points(name, texts)]
 
 
-def at_points(name: str, texts: list[tuple[Mapping[str, Any], str]]) -> list[str]:
+def at_points(name: str, texts: Sequence[tuple[Mapping[str, Any], str]]) -> list[str]:
     """A name with each of its texts, and with those swept values on which the text depends."""
     keys = list(texts[0][0])
 
@@ -220,7 +220,9 @@ def _statistics(answer: Answer) -> str:
         parts.append(f"p {'= ' if result.p >= 0.001 else ''}{p_value(result.p)}")
     is_known = math.isfinite(result.difference)
     size = _amount(result.difference, answer.number_unit) if is_known else "unknown"
-    return f"The {'paired ' if result.paired else ''}difference is {size} ({'; '.join(parts)})."
+    is_one_sample = any(answer.contrast.sides[side].constant is not None for side in result.sides)
+    paired = "paired " if result.paired and not is_one_sample else ""
+    return f"The {paired}difference is {size} ({'; '.join(parts)})."
 
 
 def _source(answer: Answer) -> str:
