@@ -38,6 +38,7 @@ def fits(
         look = _NO_LEARNING if agent == "no_learning" else style.line_style(index)
         (line,) = ax.plot(numbers, trials.expected, linewidth=1.3, **look)
         entries.append((line, style.literal(agent)))
+    style.hold_zero(ax)
     return style.legend(ax, entries)
 
 
@@ -71,6 +72,7 @@ def cohorts(store: Store, ax: Axes | None = None, *, agent: str, where: Where = 
     (line,) = ax.plot(numbers, mean := observed.groupby(runs).mean(), color="black")
     outside = int(((mean < low) | (mean > high)).sum())
     ax.set_title(f"outside the band at {outside} of {len(mean)} points", fontsize=9, loc="right")
+    style.hold_zero(ax)
     return style.legend(ax, [(line, "observed"), (lines[0], "simulated"), (band, "95% of cohorts")])
 
 

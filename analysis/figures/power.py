@@ -29,7 +29,9 @@ def _curves(ax: Axes, rows: pd.DataFrame, column: str, keys: list[str]) -> Axes:
     entries = []
     for index, (label, curve) in enumerate(style.series(ax, rows, keys)):
         ax.vlines(curve.subjects, curve.low, curve.high, color=style.colour(index), linewidth=1)
-        (line,) = ax.plot(curve.subjects, curve[column], **style.point_style(index))
+        # Marks are hollow, and of three sizes, so that equal chances hide none.
+        look = style.point_style(index, fillstyle="none", markersize=5 + 3 * (index % 3))
+        (line,) = ax.plot(curve.subjects, curve[column], **look)
         entries.append((line, label))
     ax.axhline(0.8, color=style.GREY, linestyle=":", linewidth=1, zorder=0)
     ax.set(ylim=(-0.02, 1.02), xticks=rows.subjects.unique()[:15])

@@ -134,7 +134,7 @@ def _grid(
             for f, cells in _answers(store, rows)
             if cells
         ]
-        if across or (len(store.record.protocols) == 1 and len(labels) <= _ONE_GRID)
+        if across or (len(store.record.protocols) == 1 and not is_by_topic(rows))
         else []
     )
     return Section(

@@ -12,6 +12,7 @@ import pandas as pd
 from intertrial.analysis.figures.selection import first_few, within
 from intertrial.analysis.fitting.holdout import against_baselines, per_row
 from intertrial.analysis.fitting.observations import kind_fitted
+from intertrial.analysis.report.scales import on_one_scale
 from intertrial.analysis.report.view import Picture, Section, View, cell, interval, tabled
 from intertrial.analysis.store import Store
 from intertrial.analysis.summaries import medians as summaries
@@ -147,11 +148,13 @@ def _pictures(store: Store, _: Path | None) -> Iterator[Picture]:
     if not kind_fitted(store).sampler:
         theories = theories[:0]
     groups = summaries.by(theories, ["group", *store.swept, "agent"])
+    cohorts = []
     for number, (where, _) in enumerate(islice(groups, _MOST_FITS), 1):
         caption = f"The group's mean, and {fitted.COHORTS} cohorts simulated from its subjects'"
         caption += " fits and noise. Under a good fit, about one point in 20 leaves the band."
         draw = partial(fitted.cohorts, store, agent=where.pop("agent"), where=where)
-        yield Picture(f"cohorts-{number}", caption, draw, "course")
+        cohorts.append(Picture(f"cohorts-{number}", caption, draw, "course"))
+    yield from on_one_scale(cohorts)
     count = len(store["fits"]) // store["fits"].agent.nunique()
     some = f" The first {_MOST_FITS} of {count} subjects are drawn." if count > _MOST_FITS else ""
     for number, where in enumerate(first_few(store, _MOST_FITS), 1):

@@ -11,6 +11,7 @@ import pandas as pd
 from intertrial.agents.listening import Sound
 from intertrial.analysis.figures.selection import first_few, first_subject, panels, within
 from intertrial.analysis.report.answers import p_value
+from intertrial.analysis.report.scales import on_one_scale
 from intertrial.analysis.report.view import Picture, Section, View, cell, tabled
 from intertrial.analysis.store import Store
 from intertrial.analysis.summaries.thresholds import (
@@ -198,18 +199,18 @@ def with_stores_of(listeners: Store, view: View) -> View:
     )
 
 
-def _stores(store: Store) -> Iterator[Picture]:
+def _stores(store: Store) -> list[Picture]:
     """A figure for each group whose first listener holds anything in practice."""
     from intertrial.analysis.figures import listening
 
     at = ", at the sweep's first point" if store.record.raw.get("over") else ""
+    caption, pictures = f"One listener's three stores through a day{at}.", []
     for number, group in enumerate(store["subjects"].group.unique()[:_MOST_TYPES], 1):
         where = {"group": group}
         if listening.days_of_practice(first_subject(store, "states", where)[1]):
-            caption = f"One listener's three stores through a day{at}."
-            yield Picture(
-                f"stores-{number}", caption, partial(listening.stores, store, where=where)
-            )
+            draw = partial(listening.stores, store, where=where)
+            pictures.append(Picture(f"stores-{number}", caption, draw))
+    return on_one_scale(pictures)
 
 
 def _thresholds(store: Store, tasks: list[str]) -> Iterator[Picture]:

@@ -141,7 +141,8 @@ def _pictures(store: Store, _: Path | None) -> Iterator[Picture]:
     from intertrial.analysis.figures import power
 
     alike = ", ".join(store.record.raw["alike"])
-    end = "with 95% intervals." + (f" Under {alike}, subjects are all alike." if alike else "")
+    end = f"with 95% intervals. The dotted line is {ENOUGH:.0%}."
+    end += f" Under {alike}, subjects are all alike." if alike else ""
     if "designs" in store and store["designs"].separation.notna().any():
         caption = f"The chance that the verdicts pick the true theory, {end}"
         yield Picture("separation", caption, partial(power.separation, store), "answer")
