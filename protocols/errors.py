@@ -61,11 +61,18 @@ def quoted(text: object) -> str:
     return f"`{flat[:77]}...`" if len(flat) > 80 else f"`{flat}`"
 
 
+def nearest(name: str, known: Iterable[str]) -> str:
+    """The known name that this one may be a slip for, if any."""
+    by_case = {choice.casefold(): choice for choice in known}
+    close = get_close_matches(name.casefold()[:200], by_case, n=1)
+    return by_case[close[0]] if close else ""
+
+
 def suggest(name: str, known: Iterable[str]) -> str:
     """The remedy for an unknown name: the nearest known one, or else all of them."""
     by_case = {choice.casefold(): choice for choice in known}
-    if close := get_close_matches(name.casefold()[:200], by_case, n=1):
-        return f"Did you mean `{by_case[close[0]]}`?"
+    if close := nearest(name, by_case.values()):
+        return f"Did you mean `{close}`?"
     if not by_case:
         return "None is defined."
     return "Choose from: " + ", ".join(list(by_case.values())[:40]) + "."

@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from fractions import Fraction
 
 from intertrial.protocols import limits
 from intertrial.protocols.agent import agent_table
@@ -30,9 +31,10 @@ from intertrial.protocols.syntax.document import (
     as_text,
     node,
     place_of,
+    plain,
 )
 from intertrial.protocols.syntax.fields import read_name, read_number, read_switch
-from intertrial.protocols.syntax.scope import Budget, Scope, check_var_names
+from intertrial.protocols.syntax.scope import Budget, Scope, UndefinedVar, check_var_names
 
 FORMAT = 1
 Asking = Contrast | Anova | Observed
@@ -67,6 +69,7 @@ class Resolved:
     unused: tuple[InputError, ...] = ()  # for vars of groups and counterbalancing
     recorded: Recorded = field(default_factory=Recorded, repr=False)
     sentences: Sentences = field(default_factory=Sentences, repr=False)
+    rounded: frozenset[Fraction] = frozenset()  # the counts that were rounded up, as written
 
     @property
     def designs(self) -> list[Design]:
@@ -128,9 +131,12 @@ def resolve(document: Node, default_name: str = "protocol") -> Resolved:
     top = migrated_protocol(as_table(document, "a protocol", _TOP_KEYS))
     written = groups_of(top)
     reader = _GroupReader(top, written)
-    groups = {
-        name: reader.group(name, own) for name, own in written.items() if "yoked_to" not in own
-    }
+    try:
+        groups = {
+            name: reader.group(name, own) for name, own in written.items() if "yoked_to" not in own
+        }
+    except UndefinedVar as error:
+        raise _at_the_slip(error, top) from None
     for name, own in written.items():
         if "yoked_to" in own:
             groups[name] = reader.yoked(name, own, written, groups)
@@ -141,6 +147,7 @@ def resolve(document: Node, default_name: str = "protocol") -> Resolved:
         top,
         frozenset(reader.top_vars_used),
         reader.unused(written),
+        rounded=frozenset(n for each in reader.scopes.values() for s in each for n in s.rounded),
     )
     _check_across_groups(resolved)
     for key in ("description", "topic", "caution", "variant_of"):
@@ -181,6 +188,18 @@ def _sentences(protocol: Resolved, scopes: Mapping[str, list[Scope]]) -> Sentenc
         {name: sentence(anova) for name, anova in first.anova.items()},
         sentence(first.observed) if first.observed else "",
     )
+
+
+def _at_the_slip(error: UndefinedVar, top: Table) -> InputError:
+    """Where a var of nearly this name is defined and never used, the slip may be there."""
+    uses = re.findall(r"\$(\w+)", str(plain(top)))
+    defined = (name for owner in (top, *groups_of(top).values()) for name in vars_of(owner))
+    if error.near in uses or not (near := next((n for n in defined if n == error.near), "")):
+        return error
+    if uses.count(error.name) == 1:
+        return InputError(error.args[0], f"{error.args[1]} That is from {place_of(near)}.")
+    cause = f"nothing uses the var {quoted(near)}, and `${error.name}` is used but not defined."
+    return InputError(place_of(near), f"{cause} Did you mean `{error.name}`?")
 
 
 def check_format(top: Table) -> None:

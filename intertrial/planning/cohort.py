@@ -9,7 +9,7 @@ from intertrial.models import name_of, refuse_borrowed_name, registered_model
 from intertrial.planning.suitability import check_interventions, never_made, refuse_misreading
 from intertrial.protocols import limits
 from intertrial.protocols.design import Design
-from intertrial.protocols.errors import InputError
+from intertrial.protocols.errors import InputError, nearest, quoted
 from intertrial.protocols.protocol import Group, Resolved
 from intertrial.protocols.record import Recorded
 from intertrial.sim.chamber.stopping import refuse_blind_criterion
@@ -98,6 +98,9 @@ def _theory(
 ) -> Theory:
     choice = design.agent
     if not (name := name_of(choice.model)):
+        if key := nearest("model", choice.settings):
+            cause = f"unknown key {quoted(key)} in `agent`. Did you mean `model`?"
+            raise InputError(choice.settings[key].place, cause)
         remedy = "Add one, such as `agent: competitive`, or pass `--agent`."
         raise InputError(choice.place, f"no `agent` names a model. {remedy}")
     model = models.get(name) or registered_model(name, choice.place)

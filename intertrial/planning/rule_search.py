@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from intertrial.analysis.rules.counting import EventLog, Verdict, judge
 from intertrial.analysis.tables.columns import values_of
 from intertrial.analysis.tables.logs import EVENT_COLUMNS, event_rows
+from intertrial.execution.work import WATCHER
 from intertrial.planning.check import generated
 from intertrial.planning.run import Plan
 from intertrial.protocols.design import Design
@@ -162,6 +163,8 @@ class RuleSearch:
 
     def _outcome(self, run: Run) -> Outcome:
         if run not in self.outcomes:
+            if watcher := WATCHER.get():
+                watcher(min(self._effort / _SEARCH_EVENTS, 1))
             design = self.design(run)
             life = attempt(self._subject(run), self._most_events(run))
             if life.limit:

@@ -115,7 +115,9 @@ def read_number(value: Node, scope: Scope, what: str = "a number") -> Fraction:
 
 
 def read_count(value: Node, scope: Scope) -> int:
-    return math.ceil(read_number(value, scope, "a count"))
+    if (count := read_number(value, scope, "a count")).denominator != 1:
+        scope.rounded.add(count)
+    return math.ceil(count)
 
 
 def read_positive_count(value: Node, scope: Scope) -> int:

@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from functools import partial
 
 from intertrial.protocols import limits
-from intertrial.protocols.errors import InputError, Place, quoted, suggest
+from intertrial.protocols.errors import InputError, Place, nearest, quoted, suggest
 from intertrial.protocols.syntax.document import (
     Items,
     Node,
@@ -31,11 +32,18 @@ class Budget:
     values: int = limits.RESOLVED_VALUES
 
 
+class UndefinedVar(InputError):
+    """A var is used and not defined. `near` is the defined name that is most like it, if any."""
+
+    name = near = ""
+
+
 class Scope:
-    """`used` collects the names of the vars that have been read."""
+    """`used` collects the vars that were read, and `rounded` the counts that were not whole."""
 
     def __init__(self, variables: Mapping[str, Node], budget: Budget) -> None:
         self.used: set[str] = set()
+        self.rounded: set[Fraction] = set()
         self._variables = variables
         self._budget = budget
         self._open: list[str] = []
@@ -44,7 +52,9 @@ class Scope:
     def within(self, variables: Table) -> "Scope":
         """A scope in which these vars come before this one's."""
         self._budget.values -= len(self._variables) // 10
-        return Scope({**self._variables, **check_var_names(variables)}, self._budget)
+        inner = Scope({**self._variables, **check_var_names(variables)}, self._budget)
+        inner.rounded = self.rounded
+        return inner
 
     def follow(self, value: Node) -> Node:
         """Replace a value that is exactly `$name`, or a mapping's keys, and nothing deeper."""
@@ -125,7 +135,9 @@ class Scope:
     def _reading(self, name: str, place: Place) -> Iterator[Node]:
         if name not in self._variables:
             remedy = f"Define it under `vars`. {suggest(name, self._variables)}"
-            raise InputError(place, f"undefined var `${name}`. {remedy}")
+            error = UndefinedVar(place, f"undefined var `${name}`. {remedy}")
+            error.name, error.near = name, nearest(name, self._variables)
+            raise error
         if name in self._open:
             raise InputError(place, f"the var `${name}` is defined by itself. Break the circle.")
         if len(self._open) >= limits.VAR_NESTING:
