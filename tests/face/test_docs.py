@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+import intertrial
 from manual import check_examples, read_blocks
 from support import ROOT, mostly_slow, write
 
