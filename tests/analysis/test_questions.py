@@ -171,6 +171,8 @@ def test_each_point_has_its_own_question(command):
     options = {"over": {"T": ["8 s", "30 s"]}, "jobs": 1, "seed": 1}
     if command == "sweep":
         options["over"] |= {"p": [0.5, 1]}  # No question depends on it.
+    if command == "compare":
+        options["over"]["T"] += ["12 s", "16 s"]  # Contrasts then run down the grid.
     options |= {
         "compare": {"agent": ["rescorla_wagner"]},
         "power": {"sizes": [2], "replications": 10},
