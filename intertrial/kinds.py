@@ -9,6 +9,7 @@ from intertrial.analysis.report import (
     comparison,
     conditioning,
     fits,
+    lead,
     listening,
     power,
     scores,
@@ -33,7 +34,10 @@ def view_of(store: Store) -> View:
         view = _led_by(anova.sections, anova.pictures, view)
     if "contrasts" in store:
         view = _led_by(answers.sections, answers.pictures, view)
-    return _led_by(scores.sections, scores.pictures, view) if "scores" in store else view
+    if "scores" in store:
+        view = _led_by(scores.sections, scores.pictures, view)
+    pictures = view.pictures
+    return view._replace(pictures=lambda store, data: lead.led(store, pictures(store, data)))
 
 
 def _led_by(

@@ -28,11 +28,13 @@ from intertrial.analysis.figures import observed as studies
 from intertrial.analysis.figures import power as chances
 from intertrial.analysis.figures import signals as dopamine
 from intertrial.analysis.figures import verdicts as grid
+from intertrial.analysis.figures.gradient import gradient as draw_gradient
 from intertrial.analysis.figures.psychometric import psychometric as draw_psychometric
 from intertrial.analysis.figures.selection import one_of
 from intertrial.analysis.figures.step_labels import trials_with_steps
 from intertrial.analysis.figures.steps import draw_steps
 from intertrial.analysis.figures.timeline import draw_timeline
+from intertrial.analysis.report.lead import lead_picture
 from intertrial.analysis.store import Store
 from intertrial.loading import AnyProtocol, resolved
 from intertrial.planning.run import Plan
@@ -49,6 +51,8 @@ __all__ = [
     "cumulative_record",
     "estimates",
     "fits",
+    "gradient",
+    "lead",
     "learning_curves",
     "matching",
     "observed",
@@ -103,6 +107,7 @@ acquisition = _of_results(medians.acquisition)
 cumulative_record = _of_results(conditioning.cumulative_record)
 estimates = _of_results(conditioning.estimates)
 fits = _of_results(fitted.fits)
+gradient = _of_results(draw_gradient)
 learning_curves = _of_results(conditioning.learning_curves)
 matching = _of_results(operant.matching)
 session_rates = _of_results(operant.session_rates)
@@ -111,6 +116,14 @@ psychometric = _of_results(draw_psychometric)
 staircase = _of_results(listening.staircase)
 stores = _of_results(listening.stores)
 thresholds = _of_results(listening.thresholds)
+
+
+def lead(results: Results, ax: Axes | None = None) -> Axes:
+    """The figure that the report leads with, chosen from the design and its first contrast."""
+    if (picture := lead_picture(store_of(results))) is None:
+        cause = "these results have no lead figure."
+        raise InputError("results", f"{cause} It needs the subjects of a run, sweep or import.")
+    return picture.draw(ax=ax)
 
 
 def timeline(

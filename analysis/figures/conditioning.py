@@ -1,6 +1,7 @@
 """Responding and learning, trial by trial."""
 
 import math
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,12 +12,13 @@ from matplotlib.ticker import MaxNLocator
 from intertrial.analysis.figures import style
 from intertrial.analysis.figures.operant import record_in_time
 from intertrial.analysis.figures.selection import Where, first_subject, one_of, rows
+from intertrial.analysis.figures.spans import in_blocks
 from intertrial.analysis.store import Store
 from intertrial.analysis.summaries.medians import told_apart
 from intertrial.analysis.summaries.operant import is_scheduled
 from intertrial.protocols.errors import InputError, quoted, suggest
 
-_MOST_POINTS = 100  # on a curve; more trials are averaged in runs
+_MOST_POINTS = 100  # on a curve; more trials are averaged in blocks
 _MEASURES = {"responses": "Responses", "elevation": "Responses less those before the cue"}
 _RATE_THEORIES = ("competitive", "window", "ret")
 
@@ -43,6 +45,12 @@ def _trial_axes(ax: Axes | None, name: str, y: str) -> Axes:
     ax = style.axes(ax, f"Trial of {style.literal(name)}" if name else "Trial", y)
     ax.xaxis.set_major_locator(MaxNLocator(7, integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
     return ax
+
+
+def _look(looks: style.Looks, cohort: int, trial_type: str) -> dict[str, Any]:
+    """Cohorts of a sweep may need the dashes for themselves."""
+    is_plain = len(looks.types) < 2 or len(looks.cohorts) > len(style.DASHES)
+    return looks.of(cohort, None if is_plain else looks.kinds([trial_type])[trial_type])
 
 
 def _measure_label(name: str) -> str:
@@ -80,25 +88,25 @@ def learning_curves(
     run = math.ceil(lengths.sum() / _MOST_POINTS)
     starts = lengths.cumsum() - lengths
     trials = trials.assign(x=nth + trials.phase.map(starts) + 1, run=nth // run)
-    cohorts, entries = style.series(ax, trials, keys), []
-    for index, (label, cohort) in enumerate(cohorts):
+    looks, entries = style.looks(store), []
+    cohorts = looks.series(ax, trials, keys)
+    for index, label, cohort in cohorts:
+        look = _look(looks, index, name)
         for _, phase in cohort.groupby("phase", sort=False):
             by_subject = phase.groupby(["subject", "run"], sort=False)[["x", measure]].mean()
             subjects = by_subject.index.unique("subject")
             if len(subjects) > 1:
                 singles = [by_subject.loc[s].to_numpy() for s in subjects[: style.MOST_SUBJECTS]]
-                faint, colour = 0.25 / math.sqrt(len(cohorts)), style.colour(index)
+                faint, colour = 0.25 / math.sqrt(len(cohorts)), look["color"]
                 lines = LineCollection(singles, colors=colour, alpha=faint, linewidths=0.6)
                 ax.add_collection(lines)
             runs = by_subject.groupby("run")
             mean = runs.mean()[runs.size() * 2 >= len(subjects)]
-            look = style.line_style(index, marker="o" if len(mean) < 12 else "")
-            (line,) = ax.plot(mean.x, mean[measure], zorder=3, **look)
+            marks = {} if len(mean) < 12 else {"marker": ""}
+            (line,) = ax.plot(mean.x, mean[measure], zorder=3, **look | marks)
         entries.append((line, label))
-    if run > 1:
-        ax.set_xlabel(f"{ax.get_xlabel()} (means of {run})")
-    if not trials[measure].any():
-        ax.set_ylim(-0.05, 1)
+    ax.set_xlabel(ax.get_xlabel() + in_blocks([run]))
+    style.hold_zero(ax)
     _mark_phases(ax, lengths)
     return style.legend(ax, entries)
 
@@ -126,15 +134,16 @@ def cumulative_record(
     ax = _trial_axes(ax, name, f"{_measure_label(measure)}, in all")
     if trials[measure].isna().all():
         return style.nothing(ax, "No responses were recorded")
-    entries = []
-    for index, (label, cohort) in enumerate(style.series(ax, trials, ["group", *store.swept])):
+    looks, entries = style.looks(store), []
+    for index, label, cohort in looks.series(ax, trials, ["group", *store.swept]):
         shown = cohort[cohort.subject.isin(cohort.subject.unique()[: style.MOST_SUBJECTS])]
         for _, subject in shown.groupby("subject", sort=False):
             total = np.concatenate([[0], subject[measure].cumsum()])
-            (line,) = ax.plot(total, linewidth=1, alpha=0.8, **style.line_style(index))
+            (line,) = ax.plot(
+                total, linewidth=1, alpha=0.8, **_look(looks, index, name) | {"marker": ""}
+            )
         entries.append((line, label))
-    if not trials[measure].any():
-        ax.set_ylim(-0.05, 1)
+    style.hold_zero(ax)
     return style.legend(ax, entries)
 
 
@@ -197,4 +206,5 @@ def estimates(
         marker = "o" if len(history) < 12 else ""
         (line,) = ax.plot(history.trial, history.value, marker=marker, **style.line_style(index))
         entries.append((line, style.literal(cue)))
+    style.hold_zero(ax)
     return style.legend(ax, entries)

@@ -2,27 +2,29 @@
 
 import math
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 from matplotlib.transforms import ScaledTranslation
 
 from intertrial.analysis.figures import style
 from intertrial.analysis.figures.selection import Where, first_subject, one_of, rows
+from intertrial.analysis.figures.spans import Spans, in_blocks, in_order
 from intertrial.analysis.store import Store
 from intertrial.analysis.summaries import operant, paths
 from intertrial.analysis.summaries.medians import by, told_apart
 from intertrial.protocols.syntax.quantities import SECOND
 
-_MOST_POINTS = 25  # in a phase; more trials are averaged in runs
+_MOST_POINTS = 25  # in a phase; more trials are averaged in blocks
 _MOST_PHASES, _MOST_TRIALS = 12, 6
 _ROOMY_PHASES = 6  # With more, there is no room for a key over each.
 _SHARES = {"choice": "Share of choices", "path": "Share of trials"}
-DASHES = ("-", "--", ":", "-.", (0, (5, 1, 1, 1, 1, 1)), (0, (1, 3)), (0, (8, 2)))
+_MOST_LINES = len(style.DASHES)  # in a phase
+_LEAST_TIME = 0.1  # in a bin, as a share of the time in the first
 
 
 def across_phases(
@@ -42,13 +44,12 @@ def across_phases(
         ax.set_xlabel("Trials of each type, within each phase, or each block of a round")
     if measure in _SHARES:
         if measure == "choice":
-            trials = operant.with_choices_by_role(store, trials[operant.in_choices(trials)])
+            trials = operant.by_role(store, trials[operant.in_choices(trials)], "choice")
             taken = operant.options_taken(trials)
         else:
             trials = trials[trials.path.notna()]
             taken = paths.taken(trials)
         trials = _as_shares(ax, trials, taken, measure)
-        ax.set_ylim(-0.03, 1.03)
     elif measure == "responses" and (counts := operant.counts_of_responses(trials)):
         plain = operant.are_plain(store, rows(store, "trials", where))
         trials = trials[plain] if plain.any() else trials
@@ -56,13 +57,13 @@ def across_phases(
         trials = _by_response(trials, each, measure)
     if trials[measure].isna().all():
         return style.nothing(ax, "Nothing was recorded")
-    return draw_phases(ax, trials, trials[measure], store.swept, are_shares=measure in _SHARES)
+    return draw_phases(ax, store, trials, trials[measure], are_shares=measure in _SHARES)
 
 
 def _as_shares(ax: Axes, trials: pd.DataFrame, taken: pd.DataFrame, measure: str) -> pd.DataFrame:
     """As `_by_response`, less the lines that stay at 0, and with fewer where they would not fit."""
     shares = _ever_taken(trials, taken, measure)
-    if shares.trial_type.nunique() <= len(DASHES):
+    if shares.trial_type.nunique() <= _MOST_LINES:
         return shares
     if len(taken.columns) == 2:  # The first is what the second leaves.
         return _by_response(trials, taken.iloc[:, 1:], measure)
@@ -85,20 +86,20 @@ def _by_response(trials: pd.DataFrame, each: pd.DataFrame, measure: str) -> pd.D
 
 def draw_phases(
     ax: Axes,
+    store: Store,
     trials: pd.DataFrame,
     values: pd.Series,
-    swept: list[str],
     weights: "pd.Series | float" = 1.0,
     *,
     are_shares: bool = False,
     one_legend: bool = False,
 ) -> Axes:
-    """Draw phases side by side, with dashes for each `trial_type`. Rows are in order of time.
+    """Draw phases side by side, with a look for each `trial_type`. Rows are in order of time.
 
-    Where a subject's rows are averaged in runs, each counts by its weight. Shares have long names
-    that return in every phase, so one legend serves for all. `one_legend` asks for the same.
+    Where a subject's rows are averaged in blocks, each counts by its weight. Shares have long
+    names that return in every phase, so one legend serves for all. `one_legend` asks for the same.
     """
-    keys, measure = ["group", *swept], "measured value"  # No var can have this name.
+    keys, measure = ["group", *store.swept], "measured value"  # No var can have this name.
     series = [trials[key] for key in (*keys, "subject", "phase", "trial_type")]
     if "cycle" in trials:
         series += [trials.cycle.fillna(0), trials.day.where(trials.cycle.notna(), 0)]
@@ -106,117 +107,116 @@ def draw_phases(
     weight, values = "weight of value", values.astype(float)
     weighted = {measure: values * weights, weight: values.notna() * weights}
     trials = trials.assign(position=position, **weighted)
-    lengths = (trials.groupby("phase").position.max() + 1)[_in_order(trials, keys)][:_MOST_PHASES]
-    widths = np.sqrt(lengths) + np.sqrt(lengths.max()) / 3  # so that a short test is not a sliver
-    ends = (widths / widths.sum()).cumsum()
-    starts = ends - widths / widths.sum()
-    entries: dict[str, Artist] = {}
-    trial_types = trials.groupby("phase").trial_type.unique()
-    one_legend |= len(lengths) > _ROOMY_PHASES
-    one_legend &= 1 < trials.trial_type.nunique() <= len(DASHES)
-    shared = sorted(trials.trial_type.unique()) if are_shares or one_legend else []
-    if shared:
-        trial_types = trial_types.map(lambda _: shared)
-    cohorts = style.series(ax, trials, keys)
-    # Many dashes are hard to tell apart, and a lone cohort has no other use for colour.
-    by_colour = len(cohorts) == 1 and (are_shares or trial_types.map(len).max() > 3)
-    for index, (label, cohort) in enumerate(cohorts):
-        drawn = cohort[cohort.phase.isin(lengths.index)]
+    order = in_order(cohort.phase.unique() for _, cohort in by(trials, keys))
+    spans = Spans((trials.groupby("phase").position.max() + 1)[order][:_MOST_PHASES])
+    sizes = (spans.lengths / _MOST_POINTS).map(math.ceil)
+    looks = style.looks(store)
+    kinds = looks.kinds(trials.trial_type.unique())
+    in_phases = trials.groupby("phase").trial_type.unique().map(lambda n: sorted(n, key=kinds.get))
+    one_legend |= len(spans.lengths) > _ROOMY_PHASES
+    one_legend = are_shares or (one_legend and 1 < len(kinds) <= _MOST_LINES)
+    entries: style.Entries = []
+    for index, label, cohort in looks.series(ax, trials, keys):
+        entries.append((Line2D([], [], **looks.of(index, markersize=3)), label))
+        drawn = cohort[cohort.phase.isin(spans.lengths.index)]
         for (phase, trial_type), of_type in drawn.groupby(["phase", "trial_type"], sort=False):
-            if (place := list(trial_types[phase]).index(trial_type)) >= len(DASHES):
+            if trial_type not in in_phases[phase][:_MOST_LINES]:
                 continue
-            run = math.ceil(lengths[phase] / _MOST_POINTS)
-            runs = of_type.groupby([of_type.position // run, "subject"])
-            means = runs[measure].sum() / runs[weight].sum()
-            points = pd.DataFrame({"position": runs.position.mean(), measure: means})
-            by_run = points.groupby(level=0)
-            mean = by_run.mean()[by_run.size() * 2 >= of_type.subject.nunique()]
-            share = 0.04 + 0.92 * (mean.position + 0.5) / lengths[phase]
-            x = starts[phase] + (ends[phase] - starts[phase]) * share
-            y, error = mean[measure], by_run[measure].sem()[mean.index].fillna(0)
-            look = style.point_style(index, markersize=3)
-            entries.setdefault(label, ax.plot([], [], **look)[0])
-            hue = place if by_colour else index
-            _shade_error(ax, x, y, error, hue)
-            ax.plot(x, y, **style.point_style(hue, markersize=3, linestyle=DASHES[place]))
-    for phase in lengths.index:
-        names = trial_types[phase][: len(DASHES)]
-        names = names if len(names) > 1 and not shared else []
-        _name_phase(ax, str(phase), names, starts[phase], ends[phase], by_colour)
-    if len(trial_types) > len(lengths) or trial_types.map(len).max() > len(DASHES):
-        fit = f"at most {_MOST_PHASES} phases, and {len(DASHES)} lines in each, are drawn"
+            blocks = of_type.groupby([of_type.position // sizes[phase], "subject"])
+            means = blocks[measure].sum() / blocks[weight].sum()
+            points = pd.DataFrame({"position": blocks.position.mean(), measure: means})
+            by_block = points.groupby(level=0)
+            mean = by_block.mean()[by_block.size() * 2 >= of_type.subject.nunique()]
+            look = looks.of(index, kinds[trial_type] if len(kinds) > 1 else None, markersize=3)
+            error = by_block[measure].sem()[mean.index]
+            style.mean_line(ax, spans.x(phase, mean.position), mean[measure], error, look)
+    key = {name: looks.key(kind, markersize=3) for name, kind in kinds.items()}
+    for phase in spans.lengths.index:
+        names = in_phases[phase][:_MOST_LINES] if len(kinds) > 1 and not one_legend else []
+        _name_phase(ax, str(phase), {name: key[name] for name in names}, spans)
+    spans.mark(ax)
+    ax.set_xlabel(ax.get_xlabel() + in_blocks(sizes))
+    if len(in_phases) > len(spans.lengths) or in_phases.map(len).max() > _MOST_LINES:
+        fit = f"at most {_MOST_PHASES} phases, and {_MOST_LINES} lines in each, are drawn"
         ax.set_xlabel(f"{ax.get_xlabel()}\n({fit})")
-    ax.set_xticks(ends, list(map(str, lengths)), ha="right")
-    ax.set_xlim(0, 1)
-    if not trials[measure].any():
-        ax.set_ylim(-0.05, 1)
-    key: style.Entries = [(line, label) for label, line in entries.items()]
-    for place, (name, dashes) in enumerate(zip(shared, DASHES, strict=False)):
-        colour = style.colour(place) if by_colour else style.GREY
-        key.append((ax.plot([], [], color=colour, linestyle=dashes)[0], style.literal(name)))
-    return style.legend(ax, key)
-
-
-def _shade_error(ax: Axes, x: pd.Series, mean: pd.Series, error: pd.Series, index: int) -> None:
-    colour = style.colour(index)
-    ax.fill_between(x, mean - error, mean + error, color=colour, alpha=0.15, linewidth=0)
-
-
-def _in_order(trials: pd.DataFrame, keys: list[str]) -> list[str]:
-    """The phases in order. One that only some groups have follows the one before it in theirs."""
-    order: list[str] = []
-    for _, cohort in by(trials, keys):
-        place = 0
-        for phase in cohort.phase.unique():
-            if phase not in order:
-                order.insert(place, phase)
-            place = order.index(phase) + 1
-    return order
-
-
-def _name_phase(
-    ax: Axes, phase: str, trial_types: list[str], start: float, end: float, by_colour: bool
-) -> None:
-    if start:
-        ax.axvline(start, color="#bbbbbb", linewidth=0.8, zorder=0)
-    room, edge = max(int(95 * (end - start)), 6), ax.get_xaxis_transform()
-    lines = len(trial_types)
-    place: dict[str, Any] = {"xycoords": edge, "textcoords": "offset points", "va": "bottom"}
-    ax.annotate(
-        textwrap.fill(style.literal(phase), room), (start, 1), (3, 3 + 10 * lines), size=9, **place
+    ax.set_xlabel(
+        "\n".join(textwrap.fill(x, style.room(ax) + 8) for x in ax.get_xlabel().split("\n"))
     )
-    for index, trial_type in enumerate(trial_types):
-        height = 3 + 10 * (lines - 1 - index)
+    style.hold_zero(ax, share=are_shares)
+    if one_legend:
+        shown = {name for names in in_phases for name in names[:_MOST_LINES]}
+        entries += [(Line2D([], [], **key[n]), style.literal(n)) for n in key if n in shown]
+    return style.legend(ax, entries)
+
+
+def _name_phase(ax: Axes, phase: str, key: Mapping[str, dict[str, Any]], spans: Spans) -> None:
+    """Write a phase's name over it, and under that the look of each of its trial types."""
+    start, edge = spans.starts[phase], ax.get_xaxis_transform()
+    name = textwrap.fill(style.literal(phase), max(int(style.room(ax) * spans.widths[phase]), 6))
+    place: dict[str, Any] = {"xycoords": edge, "textcoords": "offset points", "va": "bottom"}
+    ax.annotate(name, (start, 1), (3, 3 + 10 * len(key)), size=9, **place)
+    for index, (trial_type, look) in enumerate(key.items()):
+        height = 3 + 10 * (len(key) - 1 - index)
         ax.annotate(
             style.literal(trial_type), (start, 1), (26, height), size=8, color=style.GREY, **place
         )
         below = edge + ScaledTranslation(0, (height + 4) / 72, ax.figure.dpi_scale_trans)
-        (key,) = ax.plot([start + 0.005, start + 0.035], [1, 1], transform=below, clip_on=False)
-        colour = style.colour(index) if by_colour else style.GREY
-        key.set(linestyle=DASHES[index], color=colour, linewidth=1)
+        x = start + np.array([0.03, 0.17, 0.31]) / (ax.figure.bbox.width / ax.figure.dpi)
+        more = {"transform": below, "clip_on": False, "linewidth": 1, "markevery": [1]}
+        ax.add_artist(Line2D(x, [1, 1, 1], **look | more))
 
 
 def time_course(
     store: Store, ax: Axes | None = None, *, where: Where = None, phase: str | None = None
 ) -> Axes:
-    """The mean rate through each trial type of one phase, by default the last. Needs `bins`."""
+    """The mean rate through each trial type of one phase, by default the last. Needs `bins`.
+
+    A bin is left out where trials spent under a tenth as long in it as in the first.
+    """
     bins = told_apart(rows(store, "bins", where))
     ax = style.axes(ax, "Time from trial onset (s)", "Responses per second")
     if bins.empty:
         return style.nothing(ax, "No responses were recorded")
     phase = one_of("phase", phase, bins.phase.unique().tolist()[::-1])
     width = (store.record.measures.bins or 0) / SECOND
-    entries = []
-    keys = ["group", *store.swept, "trial_type", "response"]
-    for index, (label, series) in enumerate(style.series(ax, bins[bins.phase == phase], keys)):
-        rates = series.groupby("from_s").rate
-        mean, error = rates.mean(), rates.sem().fillna(0)
-        x = mean.index + width / 2
-        _shade_error(ax, x, mean, error, index)
-        entries.append((ax.plot(x, mean, **style.point_style(index, markersize=3))[0], label))
-    ax.set(xlim=(0, None), ylim=(0, None))
+    keys, bins = ["group", *store.swept], bins[bins.phase == phase]
+    trials = told_apart(rows(store, "trials", where))
+    lengths = trials[trials.phase == phase].groupby([*keys, "subject", "trial_type"]).duration_s
+    each = bins.groupby([*keys, "subject", "trial_type"]).from_s
+    is_full = [_are_full(starts, lengths.get_group(who), width) for who, starts in each]
+    bins = bins.assign(rate=bins.rate.where(pd.concat(is_full)))
+    apart = [key for key in ("trial_type", "response") if bins[key].nunique() > 1]
+    if "response" not in store.swept:
+        bins = operant.by_role(store, bins, "response")
+    lines = bins[apart or ["trial_type"]].astype(str).agg(", ".join, axis=1)
+    looks, entries = style.looks(store), []
+    kinds = looks.kinds(lines.unique())
+    for index, label, cohort in looks.series(ax, bins, keys):
+        for name in (name for name in kinds if lines[cohort.index].eq(name).any()):
+            series = cohort[lines[cohort.index] == name]
+            rates = series.groupby("from_s").rate
+            mean = rates.mean()[rates.count() * 2 >= series.subject.nunique()]
+            look = looks.of(index, kinds[name], markersize=3)
+            line = style.mean_line(ax, mean.index + width / 2, mean, rates.sem()[mean.index], look)
+            names = [label, style.literal(name) if apart else ""]
+            entries.append((line, ", ".join(filter(None, names))))
+    ax.set_xlim(0, None)
+    style.hold_zero(ax)
     ax.set_title(style.literal(phase), fontsize=10, loc="left")
-    return style.legend(ax, entries)
+    return style.legend(ax, entries[: style.MOST_SERIES])
+
+
+def _are_full(starts: pd.Series, lengths: pd.Series, width: float) -> pd.Series:
+    """Whether trials of these lengths spent enough time in the bins that have these starts."""
+    ordered = np.sort(lengths.to_numpy(float))
+    totals = np.append(0, ordered.cumsum())
+
+    def spent_before(times: Any) -> Any:
+        ended = ordered.searchsorted(times)
+        return totals[ended] + (len(ordered) - ended) * times
+
+    spent = spent_before(starts + width) - spent_before(starts)
+    return pd.Series(spent >= _LEAST_TIME * spent_before(width), starts.index)
 
 
 def traces(

@@ -45,7 +45,12 @@ def observed(
 
 
 def draw_study(
-    store: Store, name: str, ax: Axes | None, agent: str | None = None, resize: bool = True
+    store: Store,
+    name: str,
+    ax: Axes | None,
+    agent: str | None = None,
+    resize: bool = True,
+    most: int = MOST_PANELS,
 ) -> Axes:
     study = (store.record.protocol or store.record.protocols[name]).observed
     assert study
@@ -61,7 +66,7 @@ def draw_study(
     ax = style.axes(ax, "", "")
     if scores.empty:
         return style.nothing(ax, "No theory has a score")
-    panels = _panels(ax, min(len(scores), MOST_PANELS), resize)
+    panels = _panels(ax, min(len(scores), most), resize)
     for panel, score in zip(panels, scores.itertuples(), strict=False):
         entries = _draw_panel(panel, study, points[points.entry == score.entry])
         title = f"{style.literal(score.entry, 70)}: {score.explained:.2f}"

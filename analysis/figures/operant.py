@@ -10,6 +10,7 @@ from intertrial.analysis.figures.selection import Where, one_of, rows
 from intertrial.analysis.store import Store
 from intertrial.analysis.summaries import operant
 from intertrial.analysis.summaries.rounds import blocks_joined
+from intertrial.protocols.contrasts import Side
 from intertrial.protocols.errors import InputError
 
 _POINTS = 1500  # on a cumulative record
@@ -24,16 +25,16 @@ def _sessions(store: Store, where: Where) -> pd.DataFrame:
 
 def session_rates(store: Store, ax: Axes | None = None, *, where: Where = None) -> Axes:
     """Each cohort's mean rate and its standard error, for each response in each session."""
-    sessions = blocks_joined(_sessions(store, where), store.swept)
+    sessions = blocks_joined(
+        operant.by_role(store, _sessions(store, where), "response"), store.swept
+    )
     sessions = sessions[sessions.duration_s > 0]
     ax = style.axes(ax, "Sessions, within each phase", "Responses per second")
     if sessions.empty:
         return style.nothing(ax, "No sessions ran")
     rates = sessions.responses / sessions.duration_s
     by_response = sessions.assign(trial_type=sessions.response)
-    course.draw_phases(ax, by_response, rates, store.swept, sessions.duration_s)
-    ax.set_ylim(0, None)
-    return ax
+    return course.draw_phases(ax, store, by_response, rates, sessions.duration_s)
 
 
 def record_in_time(store: Store, ax: Axes | None, where: Where, phase: str | None) -> Axes:
@@ -50,8 +51,9 @@ def record_in_time(store: Store, ax: Axes | None, where: Where, phase: str | Non
     prizes = events.prize[events.event == "reward"].unique().tolist()
     entries: style.Entries = []
     shown: dict[str, None] = {}
-    cohorts = style.series(ax, sessions[sessions.phase == phase], keys)
-    for index, (label, cohort) in enumerate(cohorts):
+    looks = style.looks(store)
+    kinds = looks.kinds(names)
+    for index, label, cohort in looks.series(ax, sessions[sessions.phase == phase], keys):
         last = cohort[cohort.subject == cohort.subject.iloc[0]].iloc[-1]
         session = events[(events[[*keys, "subject"]] == last[[*keys, "subject"]]).all(axis=1)]
         session = session.assign(minutes=(session.time_s - last.onset_s).round(6) / 60)
@@ -59,12 +61,12 @@ def record_in_time(store: Store, ax: Axes | None, where: Where, phase: str | Non
         response_of = session.name if len(names) > 1 else pd.Series(names[0], session.index)
         rewards = session[session.event == "reward"]
         heights = pd.Series(0, rewards.index)  # What no response earned lies on the floor.
-        for place, name in enumerate(names):
+        for name in names:
             times = session.minutes[
                 (session.event == "response") & (response_of == name)
             ].to_numpy()
             x = np.linspace(0, last.duration_s / 60, _POINTS)
-            look = style.line_style(index, linestyle=course.DASHES[place % 6])
+            look = looks.of(index, kinds[name] if len(names) > 1 else None, marker="")
             (line,) = ax.plot(x, times.searchsorted(x, "right"), linewidth=1.2, **look)
             parts = [label, style.literal(name) if len(names) > 1 else ""]
             entries.append((line, ", ".join(filter(None, parts))))
@@ -88,24 +90,38 @@ def _mark(ax: Axes, x: "pd.Series | list[float]", y: "pd.Series | list[float]", 
 
 def matching(store: Store, ax: Axes | None = None, *, where: Where = None) -> Axes:
     """The ratio of two responses against that of their rewards, on concurrent intervals."""
+    return draw_matching(store, None, ax, where)
+
+
+def draw_matching(store: Store, side: Side | None, ax: Axes | None, where: Where = None) -> Axes:
+    """With a `side`, it has the sessions which that picks, and its response is the numerator."""
     admitted = _sessions(store, where)
     sessions, pair = operant.concurrent_sessions(store)
+    pair = pair[::-1] if side and pair[1:] == [side.response] else pair
     ratio = " / ".join(map(style.literal, pair)) or "first / second"
-    ax = style.axes(ax, f"Rewards, {ratio}", f"Responses, {ratio}")
+    ax = style.axes(ax, f"Rewards, {ratio}", "")
+    style.name_y(ax, f"responses, {' / '.join(pair) or ratio}")
     if not pair:
         return style.nothing(ax, "No two responses were on interval schedules")
     sessions = sessions[sessions.index.isin(admitted.index)]
-    if (points := operant.matching_points(sessions, store.swept, pair)).empty:
+    if (points := operant.matching_points(sessions, store.swept, pair, side)).empty:
         return style.nothing(ax, "No subject was rewarded for both")
     entries: style.Entries = []
     lines = operant.matching_lines(points, store.swept)[: style.MOST_SERIES]
     for index, (who, ratios, slope, bias) in enumerate(lines):
-        look = style.point_style(index, linestyle="", alpha=0.6, markersize=4)
-        (marks,) = ax.plot(10**ratios.rewards, 10**ratios.responses, **look)
+        # A line through several groups is none of theirs.
+        by_group = len(lines) == 1 and ratios.group.nunique() > 1
+        looks = style.looks(store)
+        for number, label, each in (
+            looks.series(ax, ratios, ["group"]) if by_group else [(index, "", ratios)]
+        ):
+            look = style.point_style(number, linestyle="", alpha=0.7, markersize=4)
+            entries.append((ax.plot(10**each.rewards, 10**each.responses, **look)[0], label))
         ends = 10 ** np.array([ratios.rewards.min(), ratios.rewards.max()])
-        ax.plot(ends, bias * ends**slope, **style.line_style(index))
+        look = {"color": "black", "linewidth": 1} if by_group else style.line_style(index)
+        (line,) = ax.plot(ends, bias * ends**slope, **look)
         fitted = "too narrow a range for a slope" if np.isnan(slope) else f"slope {slope:.2f}"
-        entries.append((marks, ", ".join(filter(None, [style.label(who), fitted]))))
+        entries.append((line, ", ".join(filter(None, [style.label(who), fitted]))))
     ends = 10 ** (np.array([-1, 1]) * max(points[["rewards", "responses"]].abs().max().max(), 0.3))
     (equal,) = ax.plot(ends, ends, ":", color=style.GREY, linewidth=1, zorder=0)
     style.log_scale(ax, "xy")

@@ -5,22 +5,25 @@ import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter
+from matplotlib.ticker import FixedLocator, FuncFormatter, LogLocator, MaxNLocator, NullFormatter
 from matplotlib.transforms import ScaledTranslation
 
 from intertrial.analysis.store import Store
 from intertrial.analysis.summaries.medians import by
 from intertrial.arrays import Floats
+from intertrial.protocols.protocol import Resolved
 
 Entries = list[tuple[Artist, str]]  # of a legend
 SIZE = (5.6, 3.8)
 WIDE = (9.0, 3.8)
 GREY = "#666666"
+SHARES = ("choice", "share", "passed", "responded")  # the measures that run from 0 to 1
 MOST_SERIES = 21
 MOST_SUBJECTS = 12  # drawn singly, in each series
 # Okabe and Ito's colours, less the yellow that white hides. Markers and dashes differ too.
@@ -28,6 +31,7 @@ _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#
 _MARKERS = "osD^vPX"
 DASHES = ("-", "--", ":", "-.", (0, (5, 1, 1, 1, 1, 1)), (0, (1, 3)), (0, (8, 2)))
 _LETTERS_AN_INCH = 11
+_NARROW = 48  # letters across a figure whose legend is in smaller type
 _LONGEST_LABEL = 40
 _NOT_IN_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 # Within each decade, for an axis whose ends differ by over so many times.
@@ -95,22 +99,29 @@ class Looks(NamedTuple):
 
 def looks(store: Store) -> Looks:
     """The looks of a run's or an import's figures. With no protocol, kinds go by their names."""
+    designed = looks_of(store.record.protocol)
     if "subjects" not in store:
-        return Looks([{"group": group} for group in store.questions.masters])
+        return designed
     cohorts = store["subjects"][["group", *store.swept]].drop_duplicates().to_dict("records")
-    designs = store.record.protocol.designs if store.record.protocol else []
+    table, column = ("blocks", "task") if "blocks" in store else ("totals", "trial_type")
+    if not store.record.protocol and table in store:
+        return Looks(cohorts, sorted(set(store[table][column].dropna())))
+    return designed._replace(cohorts=cohorts)
+
+
+def looks_of(protocol: Resolved | None) -> Looks:
+    if protocol is None:
+        return Looks()
     types = [
         design.roles.get((index, kind.name), kind.name)
-        for design in designs
+        for design in protocol.designs
         for index, phase in design.conditioning.items()
         for kind in phase.trials
     ]
-    types += [task for design in designs for task in design.named_tasks]
-    if not designs:
-        table, column = ("blocks", "task") if "blocks" in store else ("totals", "trial_type")
-        types = sorted(store[table][column].dropna()) if table in store else []
-    responses = [name for design in designs for name in design.responses]
-    return Looks(cohorts, list(dict.fromkeys(types)), list(dict.fromkeys(responses)))
+    types += [task for design in protocol.designs for task in design.named_tasks]
+    responses = [name for design in protocol.designs for name in design.responses]
+    groups = [{"group": group} for group in protocol.groups]
+    return Looks(groups, list(dict.fromkeys(types)), list(dict.fromkeys(responses)))
 
 
 def literal(text: object, longest: int = _LONGEST_LABEL) -> str:
@@ -149,14 +160,23 @@ def name_y(ax: Axes, text: str) -> None:
     ax.set_ylabel(textwrap.fill(literal(text[:1].upper() + text[1:], 80), room(ax, down=True) - 4))
 
 
-def hold_zero(ax: Axes) -> None:
-    """Stretch the y axis to hold 0. Data that are all 0 lie at its foot, on a scale of 1."""
+def mean_line(ax: Axes, x: Any, mean: pd.Series, error: pd.Series, look: dict[str, Any]) -> Artist:
+    """Draw means as a line, over a band of their standard errors."""
+    low, high = mean - error.fillna(0), mean + error.fillna(0)
+    ax.fill_between(x, low, high, color=look["color"], alpha=0.15, linewidth=0)
+    return ax.plot(x, mean, **look)[0]
+
+
+def hold_zero(ax: Axes, share: bool = False) -> None:
+    """Stretch the y axis to hold 0, and 1 for a `share`. Data that are all 0 lie at its foot."""
     low, high = ax.dataLim.intervaly
-    low, high = min(low, 0), max(high, 0)
+    low, high = min(low, 0), max(high, int(share))
     if high - low < 1e-12:
         high = 1
     margin = max(ax.margins()[1], 0.05) * (high - low)
     ax.set_ylim(low - margin, high + margin)
+    if -low > margin:
+        ax.axhline(0, color="#dddddd", linewidth=0.8, zorder=0, gid="zero")
 
 
 def log_scale(ax: Axes, which: str) -> None:
@@ -194,18 +214,37 @@ def legend(
     """Put a legend where it hides no data. Its entries are explicit, or `_name` would be lost."""
     if named := [(artist, label) for artist, label in entries if label]:
         artists, labels = zip(*named, strict=True)
-        columns = max(1, min(4, room(ax) // (max(map(len, labels)) + 7)))
-        drop = 32 + 12 * ax.get_xlabel().count("\n")
+        size, letters = (9, room(ax)) if room(ax) > _NARROW else (8, room(ax) + 4)
+        columns = next((n for n in (4, 3, 2) if _letters_across(labels, n) <= letters), 1)
+        drop = _depth_of_x_axis(ax)
         below = ax.transAxes + ScaledTranslation(0, -drop / 72, ax.figure.dpi_scale_trans)
         place: dict[str, Any] = {"bbox_to_anchor": (0.5, 0), "bbox_transform": below}
         place = {"bbox_to_anchor": (0.5, 1)} if above else place
         place |= {"markerscale": markerscale, "loc": "lower center" if above else "upper center"}
-        place |= {"ncols": columns, "frameon": False, "fontsize": 9}
+        place |= {"ncols": columns, "frameon": False, "fontsize": size}
+        place |= {"columnspacing": 1, "handletextpad": 0.5, "labelspacing": 0.3}
         figure: Any = ax.get_figure(root=True)
         if figure.axes[1:] and not figure.get_layout_engine():  # The next panel would cover it.
             place = {"loc": "best", "fontsize": 7, "markerscale": markerscale}
         ax.legend(artists, labels, **place)
     return ax
+
+
+def _depth_of_x_axis(ax: Axes) -> float:
+    """About how many points its labels reach below the axes. To measure them would be slow."""
+    depth = 12.0
+    if isinstance(ax.xaxis.get_major_locator(), FixedLocator):
+        for tick in ax.get_xticklabels():
+            lines, angle = tick.get_text().split("\n"), np.radians(tick.get_rotation())
+            length = 0.58 * float(tick.get_fontsize()) * max(map(len, lines))
+            depth = max(depth, length * abs(np.sin(angle)) + 12 * len(lines) * abs(np.cos(angle)))
+    return 6 + depth + 14 * len(ax.get_xlabel().splitlines())
+
+
+def _letters_across(labels: Sequence[str], columns: int) -> int:
+    """The width of a legend, in which each line's sample is as wide as six letters."""
+    lengths = np.array_split([len(label) for label in labels], min(columns, len(labels)))
+    return sum(int(column.max()) + 6 for column in lengths)
 
 
 def grow_for_legend(ax: Any) -> None:

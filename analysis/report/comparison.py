@@ -203,6 +203,7 @@ def _key(cells: Iterable[Any]) -> tuple[Any, ...]:
 
 
 def _pictures(store: Store, _: Path | None) -> Iterator[Picture]:
+    from intertrial.analysis.figures.contrasts import draw_answers
     from intertrial.analysis.figures.verdicts import draw_grid
 
     if "scores" in store:
@@ -226,18 +227,8 @@ def _pictures(store: Store, _: Path | None) -> Iterator[Picture]:
             caption = f"{title}. {' '.join(filter(None, parts))} "
             caption += answers.what_points_are(answer for _, answer in cells)
             caption += " They share one axis, and none is rescaled." if cells[1:] else ""
-            draw = partial(_draw_theories, cells, list(protocol.groups))
+            draw = partial(draw_answers, cells)
             yield Picture(figure, caption, draw, "answer", wide=len(cells) > 4)
-
-
-def _draw_theories(cells: list[tuple[str, Answer]], groups: list[str], ax: Any) -> Any:
-    from intertrial.analysis.figures.contrasts import draw_answers
-    from intertrial.analysis.figures.style import hold_zero
-
-    ax = draw_answers(cells, ax, groups)
-    if not cells[0][1].unit.casefold().startswith("db"):  # The 0 of decibels is arbitrary.
-        hold_zero(ax)
-    return ax
 
 
 VIEW = View(_summary, _sections, _pictures)

@@ -12,7 +12,7 @@ from intertrial.analysis.store import Store
 from intertrial.analysis.summaries import operant, paths, rounds
 
 MEANS = "Means, with standard errors across subjects."
-IN_RUNS = "Long phases are averaged in runs of trials."
+IN_RUNS = "Long phases are averaged in blocks of trials, as the axis says."
 _MOST_RECORDS = 4
 _RATES = "`rate` is responses a second over the phase, and `last_rate` in its last session."
 _PATHS = (
@@ -48,14 +48,14 @@ def summary(store: Store) -> pd.DataFrame | None:
     if paths.has_paths(store):
         return paths.shares(store["trials"], store.swept)
     if by_session(store) and (operant.is_scheduled(store) or not store.record.protocol):
-        return operant.rates(store["sessions"], store.swept)
+        return _rates(store)
     return None
 
 
 def sections(store: Store) -> Iterator[Section]:
     swept = store.swept
     if by_session(store):
-        table = operant.rates(store["sessions"], swept).dropna(axis=1, how="all")
+        table = _rates(store).dropna(axis=1, how="all")
         if table.response.nunique() == 1:
             table = table.drop(columns="response")
         yield tabled("Mean rates", table, [_RATES], swept)
@@ -74,8 +74,12 @@ def sections(store: Store) -> Iterator[Section]:
         yield from [tabled("Blocks of the round", table, [_BLOCKS], swept)] if len(table) else []
 
 
+def _rates(store: Store) -> pd.DataFrame:
+    return operant.rates(operant.by_role(store, store["sessions"], "response"), store.swept)
+
+
 def _choices(store: Store) -> pd.DataFrame:
-    return operant.choices(operant.with_choices_by_role(store, store["trials"]), store.swept)
+    return operant.choices(operant.by_role(store, store["trials"], "choice"), store.swept)
 
 
 def _as_written(store: Store, table: pd.DataFrame) -> pd.DataFrame:
@@ -107,6 +111,14 @@ def _slopes(store: Store) -> pd.DataFrame:
     return pd.DataFrame(fits).dropna()
 
 
+def matching_picture(store: Store) -> Iterator[Picture]:
+    """The matching line, if the rewards' ratio varies enough for one."""
+    from intertrial.analysis.figures.operant import matching
+
+    if len(_slopes(store)):
+        yield Picture("matching", f"Matching. {_MATCHING}", partial(matching, store))
+
+
 def pictures(store: Store) -> Iterator[Picture]:
     from intertrial.analysis.figures import course
     from intertrial.analysis.figures import operant as figures
@@ -130,8 +142,7 @@ def pictures(store: Store) -> Iterator[Picture]:
                 caption = f"Paths{within(where)}. {CAPTION}"
                 means = partial(path_shares, store, where=where)
             yield Picture(f"{name}-{number}", caption, means, "course", True)
-    if len(_slopes(store)):
-        yield Picture("matching", f"Matching. {_MATCHING}", partial(figures.matching, store))
+    yield from matching_picture(store)
     if "events" in store and by_session(store):
         phases = store["sessions"].phase.unique()[-_MOST_RECORDS:]
         for number, phase in enumerate(phases, 1):

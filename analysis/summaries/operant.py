@@ -10,6 +10,7 @@ import pandas as pd
 from intertrial.analysis.store import Store
 from intertrial.analysis.summaries.medians import by, told_apart
 from intertrial.analysis.summaries.rounds import blocks_joined
+from intertrial.protocols.contrasts import Side
 
 _LEAST_SPAN = math.log10(2)  # of the conditions' reward ratios, for a slope to mean anything
 
@@ -52,20 +53,20 @@ def in_choices(trials: pd.DataFrame) -> pd.Series:
     return made.groupby([trials.phase, trials.trial_type]).transform("any").astype(bool)
 
 
-def with_choices_by_role(store: Store, trials: pd.DataFrame) -> pd.DataFrame:
-    """The trials, with a counterbalanced option named for its var, such as `$large`.
+def by_role(store: Store, rows: pd.DataFrame, column: str) -> pd.DataFrame:
+    """The rows, with a counterbalanced response in `column` named for its var, such as `$large`.
 
     Its side differs between subjects, so a mean by side would hide any preference.
     """
-    choice = trials.choice.copy()
+    names = rows[column].copy()
     for name, group in store.record.protocol.groups.items() if store.record.protocol else ():
         designs = group.designs
         for var in designs[0].assignment:
             options = [design.assignment.get(var, "") for design in designs]
             if len(set(options)) > 1 and set(options) <= set(designs[0].responses):
-                option = ((trials.subject - 1) % len(designs)).map(dict(enumerate(options)))
-                choice = choice.mask(trials.group.eq(name) & choice.eq(option), f"${var}")
-    return trials.assign(choice=choice)
+                option = ((rows.subject - 1) % len(designs)).map(dict(enumerate(options)))
+                names = names.mask(rows.group.eq(name) & names.eq(option), f"${var}")
+    return rows.assign(**{column: names})
 
 
 def options_taken(trials: pd.DataFrame) -> pd.DataFrame:
@@ -110,14 +111,26 @@ def rates(sessions: pd.DataFrame, swept: list[str]) -> pd.DataFrame:
     return pd.DataFrame(by_subject).groupby(keys, sort=False).mean().reset_index()
 
 
-def matching_points(sessions: pd.DataFrame, swept: list[str], pair: list[str]) -> pd.DataFrame:
-    """Log10 ratios of the first response to the second, in the later half of a phase's sessions.
+def settled(sessions: pd.DataFrame, swept: list[str], side: Side | None = None) -> pd.DataFrame:
+    """The later half of each phase's sessions, or those that a side picks by their times."""
+    keys = ["group", *swept, "phase", "subject", "response"]
+    if side is None:
+        each = sessions.groupby(keys, sort=False)
+        return sessions[each.cumcount() >= each.phase.transform("size") // 2]
+    sessions = sessions[sessions.day.isin(side.day)] if side.day else sessions
+    each = sessions.groupby(keys, sort=False)
+    return each.head(side.first) if side.first else each.tail(side.last or len(sessions))
+
+
+def matching_points(
+    sessions: pd.DataFrame, swept: list[str], pair: list[str], side: Side | None = None
+) -> pd.DataFrame:
+    """Log10 ratios of the first response to the second, in the `settled` sessions of each phase.
 
     A subject for whom either has no responses or no rewards has no point.
     """
     keys = ["group", *swept, "phase", "subject"]
-    each = sessions.groupby([*keys, "response"], sort=False)
-    late = sessions[each.cumcount() >= each.phase.transform("size") // 2]
+    late = settled(sessions, swept, side)
     first, second = (
         late[late.response == name].groupby(keys, sort=False)[["rewards", "responses"]].sum()
         for name in pair

@@ -36,6 +36,7 @@ def power_work(
     plans = _plans(request, models, stored_seed)
     first = next(iter(plans.values()))
     asked = first.asked({})[0]
+    asked.pop("side_bins", None)  # Only a figure of a run reads them.
     require_question(first.base, asked, anova_will_do=True)
     names = ColumnNames(asked | {"": SIDE_COLUMNS | POWER_COLUMNS | DESIGN_COLUMNS})
     swept = {names.of("swept", name): kind for name, kind in first.swept.items()}
