@@ -53,8 +53,14 @@ def _look(looks: style.Looks, cohort: int, trial_type: str) -> dict[str, Any]:
     return looks.of(cohort, None if is_plain else looks.kinds([trial_type])[trial_type])
 
 
-def _measure_label(name: str) -> str:
-    return _MEASURES[one_of("measure", name, list(_MEASURES))]
+def _measure_label(store: Store, name: str) -> str:
+    """Besides counts, it may be a column that was measured on each trial, such as `score`."""
+    from intertrial.analysis.fitting.observations import OBSERVATIONS
+
+    columns = store.record.tables["trials"]
+    measured = [c for c in columns if c in OBSERVATIONS and columns[c] == "float"]
+    name = one_of("measure", name, [*_MEASURES, *measured])
+    return _MEASURES.get(name, style.literal(name.capitalize()))
 
 
 def _mark_phases(ax: Axes, lengths: pd.Series) -> None:
@@ -79,7 +85,7 @@ def learning_curves(
 ) -> Axes:
     """Each cohort's mean, over up to 12 of its subjects drawn faintly. Phases start in step."""
     name, trials = _of_type(store, rows(store, "trials", where), trial_type)
-    ax = _trial_axes(ax, name, f"{_measure_label(measure)} per trial")
+    ax = _trial_axes(ax, name, f"{_measure_label(store, measure)} per trial")
     if trials[measure].isna().all():
         return style.nothing(ax, "No responses were recorded")
     keys = ["group", *store.swept]
@@ -131,7 +137,7 @@ def cumulative_record(
             raise InputError("phase", "a record by time takes no `trial_type` or `measure`.")
         return record_in_time(store, ax, where, phase)
     name, trials = _of_type(store, rows(store, "trials", where), trial_type)
-    ax = _trial_axes(ax, name, f"{_measure_label(measure)}, in all")
+    ax = _trial_axes(ax, name, f"{_measure_label(store, measure)}, in all")
     if trials[measure].isna().all():
         return style.nothing(ax, "No responses were recorded")
     looks, entries = style.looks(store), []

@@ -50,10 +50,12 @@ def across_phases(
             trials = trials[trials.path.notna()]
             taken = paths.taken(trials)
         trials = _as_shares(ax, trials, taken, measure)
-    elif measure == "responses" and (counts := operant.counts_of_responses(trials)):
+    elif measure == "responses" and operant.counts_of_responses(trials):
         plain = operant.are_plain(store, rows(store, "trials", where))
         trials = trials[plain] if plain.any() else trials
-        each = trials[counts].rename(columns=lambda name: name.removeprefix("responses."))
+        each = operant.counts_by_role(store, trials).rename(
+            columns=lambda name: name.removeprefix("responses.")
+        )
         trials = _by_response(trials, each, measure)
     if trials[measure].isna().all():
         return style.nothing(ax, "Nothing was recorded")

@@ -167,7 +167,7 @@ def learning(store: Store, answer: Answer, parts: list[Part], ax: Axes | None = 
     first = next(iter(parts[0].sides.values()))
     table = table_read(store, parts[0].design, first)
     ax = style.axes(ax, "", "")
-    style.name_y(ax, measure_words(answer))
+    style.name_y(ax, " on ".join(filter(None, [measure_words(answer), _shared_kind(parts)])))
     traced = list(_traced(store, answer, parts))
     frame = pd.concat([rows.assign(side=label) for label, rows in traced])
     if not frame.is_picked.any() or frame.value.isna().all():
@@ -205,9 +205,9 @@ def learning(store: Store, answer: Answer, parts: list[Part], ax: Axes | None = 
         for _, of_side in rows[rows.is_picked & ~rows.stage.isin(tests)].groupby("side"):
             if not first.against:  # A correlation has no height.
                 _draw_compared(ax, of_side, spans, look["color"])
-    spans.mark(ax, tests)
     _name_stages(ax, spans, below=is_joined)
     if not is_joined:
+        spans.mark(ax, tests)
         blocks = in_blocks(int(sizes[stage]) for stage in stages if stage not in tests)
         ax.set_xlabel(
             _ROWS[table] + (blocks.replace("blocks", "runs") if table == "blocks" else blocks)
@@ -215,6 +215,14 @@ def learning(store: Store, answer: Answer, parts: list[Part], ax: Axes | None = 
     if not answer.unit.casefold().startswith("db"):  # Their zero is arbitrary.
         style.hold_zero(ax, share=answer.measure in style.SHARES)
     return _legend(ax, looks, cohorts, kinds)
+
+
+def _shared_kind(parts: list[Part]) -> str:
+    """The role of the one trial type or task that all sides name, if there is one."""
+    sides = [(part.design, side) for part in parts for side in part.sides.values()]
+    roles = {role_of(design, side) for design, side in sides}
+    is_single = all(len(side.trial_type or side.task) == 1 for _, side in sides)
+    return roles.pop() if is_single and len(roles) == 1 else ""
 
 
 def _block_size(least: float) -> int:
@@ -294,6 +302,7 @@ def _name_stages(ax: Axes, spans: Spans, below: bool) -> None:
     ]
     if below:
         ax.set_xticks(middles, names)
+        ax.set_xlim(0, 1)
         return
     edge = ax.get_xaxis_transform()
     for middle, name in zip(middles, names, strict=True):
@@ -318,8 +327,7 @@ def _legend(
 def within_trials(store: Store, answer: Answer, parts: list[Part], ax: Axes | None = None) -> Axes:
     """The rate through the trials that a contrast picks. Its windows' means are bars."""
     first = next(iter(parts[0].sides.values()))
-    roles = {role_of(part.design, side) for part in parts for side in part.sides.values()}
-    trial = f"{style.literal(*roles, 16)} trial" if len(roles) == 1 and all(roles) else "trial"
+    trial = f"{style.literal(_shared_kind(parts), 16)} trial".lstrip()
     ax = style.axes(ax, f"Time in the {trial} (s)", "")
     counted = f"responses ({first.response})" if first.response else "responses"
     style.name_y(

@@ -14,6 +14,7 @@ from intertrial.analysis.summaries.medians import by, told_apart
 from intertrial.protocols.conditioning import ConditioningPhase
 from intertrial.protocols.contrasts import Side
 from intertrial.protocols.design import Design
+from intertrial.protocols.errors import InputError
 from intertrial.protocols.steps import PATH_SEPARATOR
 from intertrial.protocols.trials import TrialType
 
@@ -77,8 +78,11 @@ def role_of(design: Design | None, side: Side) -> str:
 
 
 def table_read(store: Store, design: Design | None, side: Side) -> str:
-    """The table whose rows a side picks."""
-    measure = measure_of(side, store.questions.tables)
+    """The table whose rows a side picks. It is empty for a column that these results lack."""
+    try:
+        measure = measure_of(side, store.questions.tables)
+    except InputError:  # A replay answers from its source's columns too.
+        return ""
     if measure.by_session and "sessions" in store:
         phases = side.model_copy(update={"trial_type": ()})
         if not (any(kinds_picked(design, phases)) if design else len(store["totals"])):

@@ -157,7 +157,9 @@ def room(ax: Axes, down: bool = False) -> int:
 
 def name_y(ax: Axes, text: str) -> None:
     """Label the y axis, on as many lines as the figure's height calls for."""
-    ax.set_ylabel(textwrap.fill(literal(text[:1].upper() + text[1:], 80), room(ax, down=True) - 4))
+    text, width = literal(text[:1].upper() + text[1:], 80), room(ax, down=True) - 4
+    lines = text.replace(" (", "\n(", 1).split("\n") if len(text) > width else [text]
+    ax.set_ylabel("\n".join(textwrap.fill(line, width) for line in lines))
 
 
 def mean_line(ax: Axes, x: Any, mean: pd.Series, error: pd.Series, look: dict[str, Any]) -> Artist:

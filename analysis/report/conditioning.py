@@ -18,6 +18,7 @@ from intertrial.analysis.summaries import medians as summaries
 from intertrial.analysis.summaries.medians import flag_notes, told_apart
 from intertrial.analysis.summaries.operant import (
     are_plain,
+    counts_by_role,
     counts_of_responses,
     has_plain_trials,
     in_choices,
@@ -43,10 +44,11 @@ def _responding(store: Store) -> pd.DataFrame:
     """Mean responding by trial type, for each response. Choices and paths have their own tables."""
     columns, keys = store.record.tables["trials"], ["group", *store.swept, "phase", "trial_type"]
     table = summaries.responding(store["totals"], store.swept)
-    if (counts := counts_of_responses(columns)) or {"choice", "path"} & set(columns):
+    if counts_of_responses(columns) or {"choice", "path"} & set(columns):
         trials = store["trials"]
         plain = told_apart(trials)[are_plain(store, trials)]
-        table = table.merge(subjects_means(plain, keys, counts))
+        counts = counts_by_role(store, plain)
+        table = table.merge(subjects_means(plain.assign(**counts), keys, list(counts)))
     return table.dropna(axis=1, how="all")
 
 
@@ -147,14 +149,19 @@ def _pictures(store: Store, data: Path | None) -> list[Picture]:
     ]
 
 
+def _recorded(store: Store, trials: pd.DataFrame) -> str:
+    """The column to draw: responses, or else a measured one. It is empty if none has a value."""
+    names = ("responses", *_measured(store))
+    return next((name for name in names if name in trials and trials[name].count()), "")
+
+
 def _courses(store: Store) -> Iterator[Picture]:
     from intertrial.analysis.figures import course
 
     trials = store["trials"]
     if not has_plain_trials(store) and (trials.empty or in_choices(trials).all()):
         trials = trials.drop(columns="responses")
-    recorded = [n for n in ("responses", *_measured(store)) if n in trials and trials[n].count()]
-    measure = next(iter(recorded), "")
+    measure = _recorded(store, trials)
     for number, where in enumerate(panels(store) if measure else (), 1):
         draw = partial(course.across_phases, store, where=where, measure=measure)
         caption = f"Every phase{within(where)}. {operant.MEANS} {operant.IN_RUNS}"
@@ -206,17 +213,18 @@ def _by_trial(store: Store) -> Iterator[Picture]:
     plain = are_plain(store, trials)
     usual = conditioning.usual_type(store, trials[plain])
     usual_first = list(dict.fromkeys([usual, *told_apart(trials).trial_type[plain].unique()]))
-    trial_types = usual_first[:_MOST_TYPES] if usual else []
+    measure = _recorded(store, trials)
+    trial_types = usual_first[:_MOST_TYPES] if usual and measure else []
     curves = [
         (trial_type, where)
         for trial_type, where in product(trial_types, panels(store))
         if (told_apart(rows(store, "trials", where)).trial_type == trial_type).any()
     ]
     for number, (trial_type, where) in enumerate(curves, 1):
-        caption = (
-            f"Responses on trials of type {trial_type}{within(where)}: means, over single subjects."
-        )
-        draw = partial(conditioning.learning_curves, store, where=where, trial_type=trial_type)
+        which = f"{measure.capitalize()} on trials of type {trial_type}{within(where)}"
+        caption = f"{which}: means, over single subjects."
+        chosen = {"where": where, "trial_type": trial_type, "measure": measure}
+        draw = partial(conditioning.learning_curves, store, **chosen)
         yield Picture(f"learning-{number}", caption, draw)
     if trials.responses.isna().all():
         return

@@ -59,6 +59,10 @@ def _lead(kind: str, picture: Picture, replaces: str = "") -> Lead:
     return Lead(kind, picture._replace(name=replaces or NAME, part="answer"), replaces)
 
 
+def _question(answer: Answer) -> str:
+    return answers.question(answer, cited=False)
+
+
 def _promoted(kind: str, pictures: Iterable[Picture]) -> Lead | None:
     """The first of a report's own pictures, brought to the top."""
     for picture in pictures:
@@ -76,7 +80,7 @@ def _of_contrast(store: Store, answer: Answer) -> Lead | None:
     from intertrial.analysis.contrasts.windows import compares_times
     from intertrial.analysis.figures import curves, gradient, picked
 
-    parts, asked = picked.parts_of(store, answer.name), answers.question(answer, cited=False)
+    parts, asked = picked.parts_of(store, answer.name), _question(answer)
     if " against " in answer.measure or not parts:
         return None
     if lead := _of_matching(store, answer):
@@ -117,7 +121,7 @@ def _of_matching(store: Store, answer: Answer) -> Lead | None:
     if any(side.response in design.assignment.values() for design in designs):
         return None  # The line is by side, and the contrast by role.
     late, chosen = (settled(sessions, store.swept, by).index for by in (None, side))
-    caption = f"{answers.question(answer, cited=False)} Each point is a subject, in the sessions compared."
+    caption = f"{_question(answer)} Each point is a subject, in the sessions compared."
     picture = Picture(NAME, caption, partial(draw_matching, store, side))
     is_the_same = late.equals(chosen) and side.response == pair[0]
     return _lead("matching", picture, "matching" if is_the_same else "")
@@ -128,7 +132,7 @@ def _of_sides(store: Store, answer: Answer) -> Lead | None:
 
     if not store.swept and len(groups := contrasts.groups_compared(store, answer)) > 2:
         centre = "median" if any(each.comparison.ranked for each, _ in groups.values()) else "mean"
-        caption = f"{answers.question(answer, cited=False)} Each point is a subject, and each bar a {centre}."
+        caption = f"{_question(answer)} Each point is a subject, and each bar a {centre}."
         draw = partial(contrasts.draw_groups, store, groups)
         return _lead("points", Picture(NAME, caption, draw))
     return _promoted("points", answers.pictures(store))

@@ -69,6 +69,18 @@ def by_role(store: Store, rows: pd.DataFrame, column: str) -> pd.DataFrame:
     return rows.assign(**{column: names})
 
 
+def counts_by_role(store: Store, trials: pd.DataFrame) -> pd.DataFrame:
+    """Each response's column of counts, with a counterbalanced one named `by_role`."""
+    counts: dict[str, pd.Series] = {}
+    for column in counts_of_responses(trials):
+        who = trials[["group", "subject"]].assign(response=column.removeprefix("responses."))
+        roles = by_role(store, who, "response").response
+        for role in roles.unique():
+            name, theirs = f"responses.{role}", trials[column].astype(float).where(roles == role)
+            counts[name] = counts[name].fillna(theirs) if name in counts else theirs
+    return pd.DataFrame(counts, trials.index)
+
+
 def options_taken(trials: pd.DataFrame) -> pd.DataFrame:
     """A column for each option: 1 where it was chosen, and NaN where none was."""
     made = trials.choice.where(trials.choice.ne(""))

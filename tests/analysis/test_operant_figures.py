@@ -53,8 +53,9 @@ def test_session_rates_draws_the_mean_of_each_session():
     ax = plots.session_rates(concurrent(), detached_axes(), where={"group": "one"})
     sessions = concurrent().sessions.query("group == 'one'")
     expected = sessions.groupby(["response", "day"]).responses.mean() / 600
-    drawn = [y for line in ax.lines if line.get_marker() == "o" for y in line.get_ydata()]
+    drawn = [y for line in ax.lines if line.get_clip_on() for y in line.get_ydata()]
     assert drawn == pytest.approx(expected.tolist())
+    assert [text.get_text() for text in ax.get_xticklabels()] == ["1", "2"]
 
 
 def test_a_cumulative_record_ends_at_the_count_and_marks_each_reward():
@@ -71,11 +72,11 @@ def test_a_cumulative_record_by_time_asks_for_the_events():
 
 def test_a_subject_that_ignores_its_rewards_has_no_slope_and_keeps_its_bias():
     ax = plots.matching(concurrent(), detached_axes())
-    x, y = np.log10(ax.lines[1].get_data())
+    x, y = np.log10(ax.lines[2].get_data())
     slope = (y[1] - y[0]) / (x[1] - x[0])
     assert slope == pytest.approx(0, abs=0.06)
     assert 10 ** y.mean() == pytest.approx(3, rel=0.1)
-    assert ax.get_legend().texts[0].get_text() == f"slope {slope:.2f}"
+    assert ax.get_legend().texts[2].get_text() == f"slope {slope:.2f}"
 
 
 def test_ratios_get_no_matching_slope_since_their_rewards_follow_the_responses():
@@ -105,7 +106,7 @@ def test_each_of_several_responses_has_its_column_and_its_curve():
         agent=Sided,
     )
     ax = plots.across_phases(results, detached_axes())
-    drawn = [y for line in ax.lines if line.get_marker() == "o" for y in line.get_ydata()]
+    drawn = [y for line in ax.lines if line.get_clip_on() for y in line.get_ydata()]
     assert drawn == [*results.trials["responses.left"], *results.trials["responses.right"]]
     assert "responses.right" in str(results)
 
