@@ -77,7 +77,8 @@ def draw_grid(cells: pd.DataFrame, ax: Axes | None, resize: bool = True) -> Axes
 
 def _rows(cells: pd.DataFrame) -> tuple[Integers, list[str], list[int]]:
     """Each cell's row, each row's label, and the rows that head a topic."""
-    places, rows, headings = {}, [], []
+    rows: list[str] = []
+    places, headings = {}, []
     for topic, of_topic in cells.groupby("topic", sort=False):
         if cells.topic.nunique() > 1:
             headings.append(len(rows))

@@ -1,5 +1,6 @@
 """How some results depart from their theories' defaults, and from their protocol as written."""
 
+import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, cast
@@ -146,7 +147,7 @@ def _recorded(value: Any, parameter: Parameter | None) -> str:
         spread = _recorded(numbers[1], None if law == "lognormal" else parameter)
         return f"{{{law}: [{_recorded(numbers[0], parameter)}, {spread}]}}"
     if value is None or isinstance(value, bool | str):
-        return {None: "null", True: "true", False: "false"}.get(value, str(value))
+        return value if isinstance(value, str) else json.dumps(value)
     return f"{value:.12g}" + (" s" if parameter and parameter.duration else "")
 
 

@@ -37,7 +37,7 @@ def repetition(record: Record) -> Repetition:
         needs.append("It also needs the files that were read, which are listed below.")
     elif kind != "reproduction":
         needs.append(f"SOURCE_FOLDER stands for the folder of the results `{record['name']}`.")
-    if models := [f"`{name}`" for name in record.get("agent_source", ()) if ":" in name]:
+    if models := [f"`{name}`" for name in record.get("agent_source") or () if ":" in name]:
         needs.append(f"It also needs the code of {' and '.join(models)}.")
     return Repetition(repeat_command(record), files, needs)
 

@@ -51,7 +51,9 @@ contrasts: {helps: {phase: post, more: {group: control}, less: {group: same}}}
 
 
 @pytest.fixture(autouse=True)
-def close_figures():
+def quick_figures(monkeypatch):
+    """A report's figures are left blank here, as other tests draw them."""
+    monkeypatch.setattr("intertrial.analysis.report.html._images", lambda _: {"svg": b""})
     yield
     pyplot.close("all")
 
