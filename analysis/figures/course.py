@@ -119,7 +119,8 @@ def draw_phases(
     one_legend = are_shares or (one_legend and 1 < len(kinds) <= _MOST_LINES)
     entries: style.Entries = []
     for index, label, cohort in looks.series(ax, trials, keys):
-        entries.append((Line2D([], [], **looks.of(index, markersize=3)), label))
+        marks = {"marker": ""} if len(kinds) > 1 else {"markersize": 3}  # Markers are the kinds'.
+        entries.append((Line2D([], [], **looks.of(index) | marks), label))
         drawn = cohort[cohort.phase.isin(spans.lengths.index)]
         for (phase, trial_type), of_type in drawn.groupby(["phase", "trial_type"], sort=False):
             if trial_type not in in_phases[phase][:_MOST_LINES]:
@@ -163,7 +164,7 @@ def _name_phase(ax: Axes, phase: str, key: Mapping[str, dict[str, Any]], spans: 
             style.literal(trial_type), (start, 1), (26, height), size=8, color=style.GREY, **place
         )
         below = edge + ScaledTranslation(0, (height + 4) / 72, ax.figure.dpi_scale_trans)
-        x = start + np.array([0.03, 0.17, 0.31]) / (ax.figure.bbox.width / ax.figure.dpi)
+        x = start + np.array([0.3, 2, 3.7]) / style.room(ax)
         more = {"transform": below, "clip_on": False, "linewidth": 1, "markevery": [1]}
         ax.add_artist(Line2D(x, [1, 1, 1], **look | more))
 

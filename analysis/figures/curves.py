@@ -1,40 +1,43 @@
-"""A contrast's measure as it changes: over trials, sessions or tests, and in a trial's time."""
+"""A contrast's measure as it changes: over trials, sessions or tests."""
 
 import math
 import textwrap
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any
 
 import pandas as pd
 from matplotlib.axes import Axes
-from matplotlib.lines import Line2D
 
 from intertrial.analysis.contrasts.answers import Answer
 from intertrial.analysis.figures import style
+from intertrial.analysis.figures.lines import (
+    cohort_looks,
+    draw_bar,
+    legend,
+    line_looks,
+    line_of,
+    pools,
+    shared_kind,
+)
 from intertrial.analysis.figures.picked import (
     Part,
-    event_words,
     kinds_picked,
     means,
     measure_words,
     picked,
     readings,
-    role_of,
     table_read,
 )
 from intertrial.analysis.figures.spans import Spans, in_blocks, in_order
 from intertrial.analysis.store import Store
 from intertrial.protocols.contrasts import Side
 from intertrial.protocols.design import Design
-from intertrial.protocols.syntax.quantities import SECOND
 
 _ROWS = {"trials": "Trials", "sessions": "Sessions", "signals": "Events", "blocks": "Blocks"}
-_OF_A_LINE = ("trial_type", "task", "response", "via", "step", "at")
 _MOST_POINTS, _FEWEST_POINTS = 30, 8  # across the figure, and in a phase that has so many rows
 _MOST_PHASES = 5
 _PAST_THE_FIRST = 4  # Where only the `first` rows count, so many times as many are drawn.
 _FEWEST_ROWS = 3  # for a test to be a curve
-_BAR: dict[str, Any] = {"linewidth": 5, "alpha": 0.4, "solid_capstyle": "projecting"}
 
 
 def is_about_change(store: Store, parts: list[Part]) -> bool:
@@ -98,42 +101,6 @@ def _rewards_before(design: Design, side: Side) -> list[bool]:
     ]
 
 
-class _Line(NamedTuple):
-    """What the sides that share a line have, whatever their groups and times."""
-
-    name: str
-    role: str
-
-
-def _line_of(answer: Answer, parts: list[Part], label: str) -> _Line:
-    """It has no name if all sides share it."""
-    asked = answer.contrast.sides
-    side, sides = asked[label], [side for side in asked.values() if side.constant is None]
-    apart = [key for key in _OF_A_LINE if len({getattr(each, key) for each in sides}) > 1]
-    if not apart:
-        return _Line("", "")
-    design = parts[0].design
-    words = {key: getattr(side, key) for key in apart}
-    if "at" in apart:
-        words["at"] = f"at {event_words(side)}"
-    if "trial_type" in apart:
-        each = (side.model_copy(update={"trial_type": (name,)}) for name in side.trial_type)
-        words["trial_type"] = tuple(role_of(design, one) for one in each)
-    texts = [" and ".join(x) if type(x) is tuple else str(x) for x in words.values()]
-    role = side.response if apart == ["response"] else role_of(design, side)
-    return _Line(", ".join(filter(None, texts)) or "all", role)
-
-
-def _line_looks(looks: style.Looks, lines: list[_Line]) -> dict[str, int | None]:
-    roles = {line.name: line.role for line in lines}
-    if not any(roles):
-        return {"": None}
-    if len(set(roles.values()) - {""}) < len(roles):
-        return {name: number for number, name in enumerate(roles)}
-    numbers = looks.kinds(roles.values())
-    return {name: numbers[role] for name, role in roles.items()}
-
-
 def _traced(store: Store, answer: Answer, parts: list[Part]) -> Iterator[tuple[str, pd.DataFrame]]:
     """For each part and side: its label, and the rows of its line, with those it picks marked."""
     cohorts = [part.who for part in parts]
@@ -152,7 +119,7 @@ def _traced(store: Store, answer: Answer, parts: list[Part]) -> Iterator[tuple[s
                 label,
                 frame.assign(
                     cohort=cohorts.index(part.who),
-                    line=_line_of(answer, parts, label).name,
+                    line=line_of(answer, parts, label).name,
                     position=frame.groupby(["subject", "stage"]).cumcount(),
                     is_picked=frame.index.isin(chosen.index) & (not part.is_extra),
                 ),
@@ -167,7 +134,7 @@ def learning(store: Store, answer: Answer, parts: list[Part], ax: Axes | None = 
     first = next(iter(parts[0].sides.values()))
     table = table_read(store, parts[0].design, first)
     ax = style.axes(ax, "", "")
-    style.name_y(ax, " on ".join(filter(None, [measure_words(answer), _shared_kind(parts)])))
+    style.name_y(ax, " on ".join(filter(None, [measure_words(answer), shared_kind(parts)])))
     traced = list(_traced(store, answer, parts))
     frame = pd.concat([rows.assign(side=label) for label, rows in traced])
     if not frame.is_picked.any() or frame.value.isna().all():
@@ -192,8 +159,8 @@ def learning(store: Store, answer: Answer, parts: list[Part], ax: Axes | None = 
     spans = Spans(frame.groupby("stage").position.max()[stages] + 1)
     points = (spans.widths * _MOST_POINTS).clip(lower=_FEWEST_POINTS)
     sizes = (spans.lengths / points).map(_block_size)
-    looks, lines = style.looks(store), [_line_of(answer, parts, label) for label, _ in traced]
-    kinds, cohorts = _line_looks(looks, lines), _cohort_looks(looks, parts)
+    looks, lines = style.looks(store), [line_of(answer, parts, label) for label, _ in traced]
+    kinds, cohorts = line_looks(looks, lines), cohort_looks(looks, parts)
     is_joined = set(stages) <= tests
     for (cohort, line), rows in frame.groupby(["cohort", "line"], sort=False):
         look = looks.of(cohorts[cohort][0], kinds[str(line)], markersize=3, linewidth=1.3)
@@ -202,9 +169,11 @@ def learning(store: Store, answer: Answer, parts: list[Part], ax: Axes | None = 
         _draw_tests(ax, once[once.stage.isin(tests)], spans, shift, look, is_joined)
         for stage, of_stage in once[~once.stage.isin(tests)].groupby("stage", sort=False):
             _draw_curve(ax, of_stage, spans, int(sizes[stage]), look)
-        for _, of_side in rows[rows.is_picked & ~rows.stage.isin(tests)].groupby("side"):
-            if not first.against:  # A correlation has no height.
-                _draw_compared(ax, of_side, spans, look["color"])
+    in_bars = frame[frame.is_picked & ~frame.stage.isin(tests)]
+    for label, members in pools(parts) if not first.against else ():  # A correlation has no height.
+        if len(rows := in_bars[(in_bars.side == label) & in_bars.cohort.isin(members)]):
+            look = looks.of(cohorts[members[0]][0], kinds[rows.line.iloc[0]])
+            _draw_compared(ax, rows, spans, style.GREY if members[1:] else look["color"])
     _name_stages(ax, spans, below=is_joined)
     if not is_joined:
         spans.mark(ax, tests)
@@ -214,15 +183,7 @@ def learning(store: Store, answer: Answer, parts: list[Part], ax: Axes | None = 
         )
     if not answer.unit.casefold().startswith("db"):  # Their zero is arbitrary.
         style.hold_zero(ax, share=answer.measure in style.SHARES)
-    return _legend(ax, looks, cohorts, kinds)
-
-
-def _shared_kind(parts: list[Part]) -> str:
-    """The role of the one trial type or task that all sides name, if there is one."""
-    sides = [(part.design, side) for part in parts for side in part.sides.values()]
-    roles = {role_of(design, side) for design, side in sides}
-    is_single = all(len(side.trial_type or side.task) == 1 for _, side in sides)
-    return roles.pop() if is_single and len(roles) == 1 else ""
+    return legend(ax, looks, cohorts, kinds)
 
 
 def _block_size(least: float) -> int:
@@ -244,19 +205,6 @@ def _stages_shown(
     others = [stage for stage in order if stage not in compared]
     spare = others[: max(len(order) - _MOST_PHASES, 0)]
     return [stage for stage in order if stage not in spare]
-
-
-def _cohort_looks(looks: style.Looks, parts: list[Part]) -> dict[Any, tuple[int, str]]:
-    """The number of each cohort's look and its label, by the index of its first part."""
-    every = [part.who for part in parts]
-    apart = [key for key in every[0] if len({who[key] for who in every}) > 1]
-    return {
-        every.index(who): (
-            looks.cohort({key: who[key] for key in apart or ["group"]}),
-            style.label({key: who[key] for key in apart}),
-        )
-        for who in every
-    }
 
 
 def _draw_tests(
@@ -285,11 +233,11 @@ def _draw_curve(
 
 
 def _draw_compared(ax: Axes, rows: pd.DataFrame, spans: Spans, colour: str) -> None:
-    height = means(rows, ["subject"]).mean()
+    height = means(rows, ["cohort", "subject"]).mean()
     for stage, of_stage in rows.groupby("stage"):
-        places = of_stage.groupby("subject").position
+        places = of_stage.groupby(["cohort", "subject"]).position
         ends = [spans.x(stage, end.median()) for end in (places.min() - 0.3, places.max() + 0.3)]
-        ax.plot(ends, [height, height], color=colour, gid="compared", **_BAR)
+        draw_bar(ax, ends, height, colour)
 
 
 def _name_stages(ax: Axes, spans: Spans, below: bool) -> None:
@@ -307,60 +255,3 @@ def _name_stages(ax: Axes, spans: Spans, below: bool) -> None:
     edge = ax.get_xaxis_transform()
     for middle, name in zip(middles, names, strict=True):
         ax.text(middle, 1.02, name, ha="center", va="bottom", size=8, transform=edge)
-
-
-def _legend(
-    ax: Axes, looks: style.Looks, cohorts: dict[Any, tuple[int, str]], kinds: dict[str, int | None]
-) -> Axes:
-    entries: style.Entries = [
-        (Line2D([], [], **looks.of(number, markersize=4)), name)
-        for number, name in cohorts.values()
-    ]
-    for name, kind in kinds.items():
-        if kind is not None:
-            entries.append((Line2D([], [], **looks.key(kind, markersize=4)), style.literal(name)))
-    if any(line.get_gid() == "compared" for line in ax.lines):
-        entries.append((Line2D([], [], color=style.GREY, **_BAR), "compared"))
-    return style.legend(ax, entries)
-
-
-def within_trials(store: Store, answer: Answer, parts: list[Part], ax: Axes | None = None) -> Axes:
-    """The rate through the trials that a contrast picks. Its windows' means are bars."""
-    first = next(iter(parts[0].sides.values()))
-    trial = f"{style.literal(_shared_kind(parts), 16)} trial".lstrip()
-    ax = style.axes(ax, f"Time in the {trial} (s)", "")
-    counted = f"responses ({first.response})" if first.response else "responses"
-    style.name_y(
-        ax, f"{counted} per second{'' if answer.measure == 'responses' else ' above baseline'}"
-    )
-    bins = store["side_bins"][store["side_bins"].contrast == answer.name]
-    if bins.empty:
-        return style.nothing(ax, "This contrast picks no rows")
-    looks, parts = style.looks(store), [part for part in parts if not part.is_extra]
-    lines = {label: _line_in_time(answer, parts, label) for label in answer.contrast.sides}
-    kinds, cohorts = _line_looks(looks, list(lines.values())), _cohort_looks(looks, parts)
-    for index, (number, _) in cohorts.items():
-        who, drawn = parts[index].who, set()
-        theirs = bins[(bins[list(who)] == pd.Series(who)).all(axis=1)]
-        for label, side in parts[index].sides.items():
-            rows, line = theirs[theirs.side == label], lines[label].name
-            look = looks.of(number, kinds[line], markersize=3, linewidth=1.3)
-            rates = rows.rate.groupby((rows.from_s + rows.to_s) / 2)
-            if line not in drawn and len(rows):
-                mean = rates.mean()[rates.count() * 2 >= rows.subject.nunique()]
-                style.mean_line(ax, mean.index, mean, rates.sem()[mean.index], look)
-                drawn.add(line)
-            start, end = (ticks / SECOND for ticks in side.between)
-            inside = rows[(rows.from_s >= start) & (rows.to_s <= end)]
-            inside = inside.assign(value=inside.rate, weight=inside.to_s - inside.from_s)
-            height = means(inside, ["subject"]).mean()
-            ax.plot([start, end], [height, height], color=look["color"], gid="compared", **_BAR)
-    ax.set_xlim(0, None)
-    style.hold_zero(ax)
-    return _legend(ax, looks, cohorts, kinds)
-
-
-def _line_in_time(answer: Answer, parts: list[Part], label: str) -> _Line:
-    """Sides that pick other days, phases or ends of one have lines of their own."""
-    times = {(s.phase, s.day, s.first, s.last) for s in answer.contrast.sides.values()}
-    return _Line(answer.labels[label], "") if len(times) > 1 else _line_of(answer, parts, label)

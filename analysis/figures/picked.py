@@ -18,7 +18,6 @@ from intertrial.protocols.errors import InputError
 from intertrial.protocols.steps import PATH_SEPARATOR
 from intertrial.protocols.trials import TrialType
 
-MOST_COHORTS = 12  # for a figure with a line for each
 _ALL_GROUPS = 5  # With more, only the groups that some contrast names are drawn.
 _SHARES = {"choice": "share of choices", "share": "share of responses"}
 _EVENTS = {"cue_on": "onset", "cue_off": "offset"}

@@ -11,6 +11,7 @@ from intertrial.analysis.store import Store
 from intertrial.analysis.summaries.operant import concurrent_sessions, settled
 
 NAME = "lead"
+_MOST_COHORTS, _MOST_SWEPT = 7, 4  # with a line each, and with a curve each in a sweep
 _MEANS = "Means, with standard errors across subjects."
 _BARS = "A broad bar is a mean that the contrast compares."
 _CURVES = "The means compared are broad bars, or large points for a probe."
@@ -78,22 +79,22 @@ def _shares_its_measure(store: Store, answer: Answer) -> bool:
 def _of_contrast(store: Store, answer: Answer) -> Lead | None:
     """A figure of the contrast's own measure, where its design calls for more than the sides."""
     from intertrial.analysis.contrasts.windows import compares_times
-    from intertrial.analysis.figures import curves, gradient, picked
+    from intertrial.analysis.figures import curves, gradient, picked, windows
 
     parts, asked = picked.parts_of(store, answer.name), _question(answer)
     if " against " in answer.measure or not parts:
         return None
     if lead := _of_matching(store, answer):
         return lead
-    if len({tuple(part.who.values()) for part in parts}) > picked.MOST_COHORTS:
+    if (cohorts := len({tuple(part.who.values()) for part in parts})) > _MOST_COHORTS:
         return None
     if "side_bins" in store and compares_times(answer.contrast):
-        draw = partial(curves.within_trials, store, answer, parts)
+        draw = partial(windows.within_trials, store, answer, parts)
         return _lead("time course", Picture(NAME, f"{asked} {_MEANS} {_BARS}", draw))
     if scale := gradient.scale_of(store, answer.name, parts):
         kind, caption = "gradient", f"{asked} {_MEANS}"
         draw = partial(gradient.draw_gradient, store, answer.name, scale)
-    elif curves.is_about_change(store, parts):
+    elif (not store.swept or cohorts <= _MOST_SWEPT) and curves.is_about_change(store, parts):
         kind = {"threshold": "thresholds", "signal": "signal"}.get(answer.measure, "curves")
         caption = f"{asked} {_MEANS} {_TESTS if kind == 'thresholds' else _CURVES}"
         draw = partial(curves.learning, store, answer, parts)
