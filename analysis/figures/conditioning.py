@@ -108,7 +108,7 @@ def learning_curves(
                 ax.add_collection(lines)
             runs = by_subject.groupby("run")
             mean = runs.mean()[runs.size() * 2 >= len(subjects)]
-            marks = {} if len(mean) < 12 else {"marker": ""}
+            marks: dict[str, Any] = {} if len(mean) < 12 else {"marker": ""}
             (line,) = ax.plot(mean.x, mean[measure], zorder=3, **look | marks)
         entries.append((line, label))
     ax.set_xlabel(ax.get_xlabel() + in_blocks([run]))
@@ -145,9 +145,8 @@ def cumulative_record(
         shown = cohort[cohort.subject.isin(cohort.subject.unique()[: style.MOST_SUBJECTS])]
         for _, subject in shown.groupby("subject", sort=False):
             total = np.concatenate([[0], subject[measure].cumsum()])
-            (line,) = ax.plot(
-                total, linewidth=1, alpha=0.8, **_look(looks, index, name) | {"marker": ""}
-            )
+            (line,) = ax.plot(total, linewidth=1, alpha=0.8, **_look(looks, index, name))
+            line.set_marker("")
         entries.append((line, label))
     style.hold_zero(ax)
     return style.legend(ax, entries)

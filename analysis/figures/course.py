@@ -114,7 +114,9 @@ def draw_phases(
     sizes = (spans.lengths / _MOST_POINTS).map(math.ceil)
     looks = style.looks(store)
     kinds = looks.kinds(trials.trial_type.unique())
-    in_phases = trials.groupby("phase").trial_type.unique().map(lambda n: sorted(n, key=kinds.get))
+    in_phases = (
+        trials.groupby("phase").trial_type.unique().map(lambda n: sorted(n, key=[*kinds].index))
+    )
     one_legend |= len(spans.lengths) > _ROOMY_PHASES
     one_legend = are_shares or (one_legend and 1 < len(kinds) <= _MOST_LINES)
     entries: style.Entries = []
@@ -165,7 +167,12 @@ def _name_phase(ax: Axes, phase: str, key: Mapping[str, dict[str, Any]], spans: 
         )
         below = edge + ScaledTranslation(0, (height + 4) / 72, ax.figure.dpi_scale_trans)
         x = start + np.array([0.3, 2, 3.7]) / style.room(ax)
-        more = {"transform": below, "clip_on": False, "linewidth": 1, "markevery": [1]}
+        more: dict[str, Any] = {
+            "transform": below,
+            "clip_on": False,
+            "linewidth": 1,
+            "markevery": [1],
+        }
         ax.add_artist(Line2D(x, [1, 1, 1], **look | more))
 
 

@@ -30,7 +30,7 @@ class Spans:
 
     def mark(self, ax: Axes, unnumbered: Collection[str] = ()) -> None:
         """Rule the phases off, and number as many rows of each as there is room for."""
-        ticks = {}
+        ticks: dict[float, str] = {}
         for phase, length in self.lengths.items():
             if self.starts[phase] > 1e-9:
                 ax.axvline(self.starts[phase], color="#bbbbbb", linewidth=0.8, zorder=0)

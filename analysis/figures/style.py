@@ -151,7 +151,8 @@ def room(ax: Axes, down: bool = False) -> int:
     """About how many letters fit across the figure's share for these axes, or `down` it."""
     place = ax.get_subplotspec()
     shares = place.get_gridspec().get_geometry() if place else (1, 1)
-    inches = ax.figure.bbox.size[int(down)] / ax.figure.dpi / shares[not down]
+    box = ax.figure.bbox
+    inches = (box.height if down else box.width) / ax.figure.dpi / shares[not down]
     return max(round(inches * _LETTERS_AN_INCH), 12)
 
 
@@ -175,7 +176,7 @@ def hold_zero(ax: Axes, share: bool = False) -> None:
     low, high = min(low, 0), max(high, int(share))
     if high - low < 1e-12:
         high = 1
-    margin = max(ax.margins()[1], 0.05) * (high - low)
+    margin = max(ax.get_ymargin(), 0.05) * (high - low)
     ax.set_ylim(low - margin, high + margin)
     if -low > margin:
         ax.axhline(0, color="#dddddd", linewidth=0.8, zorder=0, gid="zero")

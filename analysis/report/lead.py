@@ -96,7 +96,10 @@ def _of_contrast(store: Store, answer: Answer) -> Lead | None:
         draw = partial(gradient.draw_gradient, store, answer.name, scale)
     elif (not store.swept or cohorts <= _MOST_SWEPT) and curves.is_about_change(store, parts):
         kind = {"threshold": "thresholds", "signal": "signal"}.get(answer.measure, "curves")
-        caption = f"{asked} {_MEANS} {_TESTS if kind == 'thresholds' else _CURVES}"
+        marks = _TESTS if kind == "thresholds" else _CURVES
+        if any(side.against for side in answer.contrast.sides.values()):
+            marks = "The contrast tests whether this line rises or falls, by a correlation."
+        caption = f"{asked} {_MEANS} {marks}"
         draw = partial(curves.learning, store, answer, parts)
     else:
         return None

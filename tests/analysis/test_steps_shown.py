@@ -237,7 +237,7 @@ def test_the_blocks_of_a_round_are_not_taken_for_sessions():
     assert blocks.blocks.tolist() == [3, 3]
     assert blocks.duration_s.tolist() == pytest.approx([60, 70 / 3])
     ax = plots.session_rates(results, detached_axes())
-    assert [label.get_text() for label in ax.get_xticklabels()] == ["2", "2"]
+    assert [label.get_text() for label in ax.get_xticklabels()] == ["1", "2", "1", "2"]
 
 
 def test_the_course_of_a_round_starts_afresh_with_each_block():
