@@ -13,6 +13,10 @@ import psutil
 from playwright.sync_api import Page, sync_playwright
 
 MOVES = 7
+_REDRAWN = """before => {
+  const image = answer.querySelector("img");
+  return image.src != before && image.complete && !answer.querySelector(".stale");
+}"""
 
 
 def figures() -> Iterator[tuple[str, str]]:
@@ -27,15 +31,15 @@ def figures() -> Iterator[tuple[str, str]]:
             page = browser.new_page()
             page.set_default_timeout(300_000)
             page.goto(re.search(r"http\S+", server.stdout.readline())[0])
-            page.wait_for_selector("#results[aria-busy=false]")
+            page.wait_for_selector("#page[aria-busy=false]")
             moves = [_move(page, psutil.Process(server.pid)) for _ in range(MOVES)]
         finally:
             server.terminate()
     answer, everything, cpu = map(median, zip(*moves, strict=True))
     yield (
-        "page: a parameter of `blocking` to all its figures",
-        f"{everything:.2f} s (the answer {answer:.2f} s; {cpu:.2f} s of CPU in three processes; "
-        f"load {os.getloadavg()[0]:.1f})",
+        "page: a parameter of `blocking` to its answer and lead figure",
+        f"{answer:.2f} s (all its figures {everything:.2f} s; {cpu:.2f} s of CPU in three "
+        f"processes; load {os.getloadavg()[0]:.1f})",
     )
 
 
@@ -43,15 +47,13 @@ def _move(page: Page, server: psutil.Process) -> tuple[float, float, float]:
     def cpu() -> float:
         return sum(sum(process.cpu_times()[:2]) for process in [server, *server.children()])
 
-    before, slider = page.inner_html("#answer"), page.get_by_label("alpha, slider")
+    before, slider = page.get_attribute("#answer img", "src"), page.get_by_label("alpha, slider")
     slider.focus()
     used, start = cpu(), time.perf_counter()
     page.keyboard.press("ArrowLeft")
-    page.wait_for_function(
-        "before => answer.innerHTML != before && !answer.querySelector('.stale')", arg=before
-    )
+    page.wait_for_function(_REDRAWN, arg=before)
     answered = time.perf_counter() - start
-    page.wait_for_function("() => results.ariaBusy == 'false'")
+    page.wait_for_function("() => page.ariaBusy == 'false'")
     return answered, time.perf_counter() - start, cpu() - used
 
 

@@ -39,7 +39,7 @@ def serve(
         from intertrial.page.worker import Kit
 
         kit = Kit(run, report, given_models(agent))
-        shelf = Shelf.opened_at(protocol, show)
+        shelf = Shelf(protocol, show)
         serve_on(listener, lambda: application(shelf, kit))
 
 

@@ -15,20 +15,21 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.types import ASGIApp
 
-from intertrial.page import describing, running
+from intertrial.page import editing, files
 from intertrial.page.board import Board
+from intertrial.page.cards import cards
 from intertrial.page.choices import Choices
 from intertrial.page.guard import guard_requests
+from intertrial.page.messages import remark, reworded
 from intertrial.page.pool import Failure, Pool
 from intertrial.page.regions import frame, regions
-from intertrial.page.shelf import OWN_FILES, Entry, Shelf, file_stem
+from intertrial.page.shelf import OWN_FILE, Shelf
+from intertrial.page.warming import warm_up
 from intertrial.page.worker import Kit
-from intertrial.protocols import limits
-from intertrial.protocols.errors import InputError
-from intertrial.protocols.syntax.document import decode
 
-_DOWNLOADS = {"tables.zip": running.tables_of, "report.html": running.report_of}
-_BETWEEN_REDRAWS_S = 0.03
+_OF_RESULTS = {"tables": (".zip", files.tables_of), "report": (".html", files.report_of)}
+_BETWEEN_REDRAWS_S = 0.02
+_BETWEEN_LOOKS_S = 0.5  # at the user's file
 
 
 @asynccontextmanager
@@ -42,7 +43,7 @@ async def application(shelf: Shelf, kit: Kit) -> AsyncIterator[ASGIApp]:
     )
     page = ui.tags.html(head, ui.tags.body(ui.HTML(frame(shelf, list(kit.models)))), lang="en")
     with tempfile.TemporaryDirectory(prefix="intertrial-") as folder:
-        pool = Pool(kit, Path(folder), partial(running.warm_up, Path(folder)))
+        pool = Pool(kit, Path(folder), partial(warm_up, Path(folder)))
 
         def connect(inputs: Inputs, _: Outputs, session: Session) -> None:
             _Tab(shelf, pool, session).listen(inputs)
@@ -60,18 +61,17 @@ class _Tab:
 
     def __init__(self, shelf: Shelf, pool: Pool, session: Session) -> None:
         self._shelf, self._pool, self._session = shelf, pool, session
-        self._board = Board(pool)
+        self._board = Board(pool, shelf)
         self._turn = 0  # The browser numbers its choices, to know which one a redraw is for.
         self._tasks: set[asyncio.Task[None]] = set()
         download: Any = self._download  # Shiny awaits it, though its types do not say so.
         self._soon(self._redraw(session.dynamic_route("download", download)))
+        self._soon(self._watch_file())
         session.on_ended(self._close)
 
     def listen(self, inputs: Inputs) -> None:
         handlers: dict[str, Callable[[Any], None]] = {
             "choices": self._choose,
-            "cancel": lambda _: self._board.cancel(),
-            "resume": lambda _: self._board.resume(),
             "upload": lambda file: self._soon(self._open(file["name"], file["bytes"])),
             "bins": lambda _: self._soon(self._add_bins()),
         }
@@ -94,54 +94,82 @@ class _Tab:
 
     def _choose(self, sent: Any) -> None:
         self._turn = int(sent["turn"])
+        if sent.get("retry"):
+            self._board.retry()
         self._board.choose(Choices.model_validate(sent))
+
+    async def _tell(self, kind: str, /, **message: object) -> None:
+        await self._session.send_custom_message(kind, message)
 
     async def _redraw(self, downloads: str) -> None:
         board, sent = self._board, dict[str, str]()
         while await board.changed.wait():
             board.changed.clear()
-            now = regions(board, self._shelf, downloads)
-            news = {name: html for name, html in now.items() if sent.get(name) != html}
-            state = {
-                "turn": self._turn,
-                "busy": board.busy,
-                "line": board.line,
-                "columns": len(board.columns or board.earlier),
-                "ticked": None if board.reading or board.problem else list(board.columns),
-            }
-            await self._session.send_custom_message("redraw", {"regions": news, **state})
+            if not board.is_read:
+                continue
+            shown = cards(board)
+            now = regions(board, shown)
+            remarks = [*board.errors, *(board.broken_rules or ())]
+            await self._tell(
+                "redraw",
+                regions={name: html for name, html in now.items() if sent.get(name) != html},
+                turn=self._turn,
+                busy=board.busy,
+                lines=[line for each in remarks for line in each.lines],
+                downloads=downloads,
+                runs={
+                    card.theory: {"command": card.repeat.command, "state": card.state}
+                    for card in shown
+                    if card.repeat
+                },
+            )
             sent = now
             await asyncio.sleep(_BETWEEN_REDRAWS_S)
 
+    async def _watch_file(self) -> None:
+        """Tell the browser what the user's file holds, at first and whenever that changes."""
+        told = None
+        while self._shelf.first.topic == OWN_FILE:
+            self._shelf.refresh()
+            if told != self._shelf.first:
+                told = self._shelf.first
+                await self._tell("file", **told._asdict())
+                self._board.changed.set()
+            await asyncio.sleep(_BETWEEN_LOOKS_S)
+
     async def _open(self, name: str, encoded: str) -> None:
         """Open an uploaded file. It comes as bytes: Shiny's own upload would name a path."""
+        read = partial(files.opened, name, b64decode(encoded), self._pool.folder)
         try:
-            text = decode(b64decode(encoded), name, limits.FILE_BYTES)
-        except InputError as error:
-            await self._session.send_custom_message("notice", {"text": ": ".join(error.args)})
-        else:
-            entry = Entry(file_stem(name), OWN_FILES, text)
-            await self._session.send_custom_message("opened", entry._asdict())
+            await self._tell("opened", **(await self._pool.call(read))._asdict())
+        except Failure as failure:
+            await self._tell("notice", text=reworded(str(failure)))
 
     async def _add_bins(self) -> None:
         draft = self._board.draft
         try:
-            text = await self._pool.call(partial(describing.with_bins, draft))
+            text = await self._pool.call(partial(editing.with_bins, draft))
         except Failure as failure:
-            await self._session.send_custom_message("notice", {"text": str(failure)})
+            await self._tell("notice", text=remark(str(failure), draft.file).text)
         else:
-            await self._session.send_custom_message("edited", {"old": draft.text, "new": text})
+            await self._tell("edited", old=draft.text, new=text)
 
     async def _download(self, request: Request) -> Response:
-        what, key = (request.query_params.get(name, "") for name in ("what", "run"))
-        column = next((c for c in self._board.columns.values() if c.key == key), None)
-        if not column or not column.summary or what not in _DOWNLOADS:
-            return PlainTextResponse("These results are no longer on the page.", 404)
+        what, theory, turn = (request.query_params.get(k, "") for k in ("what", "theory", "turn"))
+        board = self._board
+        job, column = board.jobs.get(theory), board.gallery.columns.get(theory)
+        if turn != str(self._turn) or not job:
+            return PlainTextResponse("The choices changed first. Ask for it again.", 409)
+        if what == "protocol":
+            name, make = job.file(".yaml"), partial(editing.as_run, job)
+        elif what in _OF_RESULTS and column and column.summary:
+            ending, from_folder = _OF_RESULTS[what]
+            name, make = job.file(f"-{what}{ending}"), partial(from_folder, column.folder)
+        else:
+            return PlainTextResponse("These results are not on the page.", 404)
         try:
-            content = await self._pool.call(partial(_DOWNLOADS[what], column.folder))
+            content = await self._pool.call(make)
         except Failure as failure:
-            return PlainTextResponse(str(failure), 500)
-        parts = [column.job.draft.name, column.job.theory.replace("/", "-").replace(":", "-"), what]
-        name = quote("-".join(filter(None, parts)))
-        headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{name}"}
+            return PlainTextResponse(reworded(str(failure)), 500)
+        headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(name)}"}
         return Response(content, headers=headers, media_type="application/octet-stream")

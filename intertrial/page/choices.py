@@ -1,31 +1,41 @@
 """What the user has chosen on the page, and the runs that it comes to."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, Field
 
-from intertrial.analysis.report.command import command_line
 from intertrial.page.shelf import file_stem
+from intertrial.page.worker import Kit
 from intertrial.protocols import limits
-from intertrial.protocols.errors import InputError, quoted
+from intertrial.protocols.errors import InputError
+from intertrial.protocols.overrides import Request
 from intertrial.protocols.protocol import Resolved, resolve
 from intertrial.protocols.syntax.document import parse
 
 AS_WRITTEN = ""  # In place of a theory's name: the protocol's own `agent`.
 DEFAULT_SEED = 1
-Settings = tuple[tuple[str, str], ...]
+SUBJECTS, SEED = "sample.subjects", "sample.seed"  # No var's name has a dot.
+Settings = tuple[tuple[str, str], ...]  # by the names that `--set` takes
+
+
+class Moved(BaseModel):
+    """A control's new value. It lapses once an edit of the text changes the `usual` one."""
+
+    value: str
+    usual: str
 
 
 class Choices(BaseModel):
-    """The choices that the browser sends. `values` has the moved controls, by panel and name."""
+    """The choices that the browser sends. `values` has the moved controls, by panel and key."""
 
     name: Annotated[str, AfterValidator(file_stem)]
     text: str
     theories: list[str] = Field(max_length=200)
-    values: dict[str, dict[str, str]]
+    values: dict[str, dict[str, Moved]] = {}
     more: bool = False
+    cancelled: bool = False
 
 
 @dataclass(frozen=True)
@@ -55,26 +65,32 @@ def _read(draft: Draft) -> Resolved:
 
 @dataclass(frozen=True)
 class Job:
-    """One call of `run`, and so one command."""
+    """One call of `run`, and so one command. `changes` says in words what was moved."""
 
     draft: Draft
-    theory: str
-    settings: Settings
-    subjects: int | None
-    seed: int
+    theory: str = AS_WRITTEN
+    settings: Settings = ()
+    subjects: int | None = None
+    seed: int = DEFAULT_SEED
+    changes: tuple[str, ...] = field(default=(), compare=False)
 
-    def command(self, source: str) -> str:
-        flags = [
-            ("--agent", self.theory),
-            *(("--set", f"{name}={value}") for name, value in self.settings),
-            ("--subjects", "" if self.subjects is None else str(self.subjects)),
-            ("--seed", str(self.seed)),
-        ]
-        words = [word for flag in flags if flag[1] for word in flag]
-        return command_line(["intertrial", "run", source or self.draft.file, *words])
+    @property
+    def moved_keys(self) -> list[str]:
+        """The keys of the moved controls whose values a protocol may refuse."""
+        keys = [key for key, _ in self.settings]
+        return keys if self.subjects is None else [*keys, SUBJECTS]
 
+    def without(self, *keys: str) -> "Job":
+        """The same job with these controls put back."""
+        settings = tuple(setting for setting in self.settings if setting[0] not in keys)
+        subjects = None if SUBJECTS in keys else self.subjects
+        return replace(self, settings=settings, subjects=subjects)
 
-def whole_number(name: str, text: str | None) -> int | None:
-    if text is not None and not (text.isascii() and text.isdigit() and len(text) < 40):
-        raise InputError(name, f"{quoted(text)} is not a whole number.")
-    return None if text is None else int(text)
+    def request(self, kit: Kit) -> Request:
+        agent = kit.models.get(self.theory, self.theory) or None
+        return Request(self.draft.read(), agent, dict(self.settings), {}, self.subjects, self.seed)
+
+    def file(self, ending: str) -> str:
+        """The name of one of its downloads."""
+        theory = self.theory and "-" + file_stem(self.theory.replace(".", "_").replace("/", "_"))
+        return f"{self.draft.name}{theory}{ending}"

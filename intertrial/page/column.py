@@ -1,4 +1,4 @@
-"""One theory's run, from its place in the queue to its last figure."""
+"""One theory's run, from its place in the queue to its stored results."""
 
 import asyncio
 import secrets
@@ -6,10 +6,10 @@ import shutil
 from collections.abc import Callable
 from functools import partial
 
-from intertrial.analysis.report.view import Section
 from intertrial.page import running
 from intertrial.page.choices import Job
 from intertrial.page.pool import Failure, Pool
+from intertrial.page.rows import Cell
 
 
 class Column:
@@ -21,38 +21,20 @@ class Column:
         self.folder = pool.folder / self.key
         self.share: float | None = None  # of the run, once it has started
         self.summary: running.Summary | None = None
-        self.cells: dict[str, running.Cell] = {}
+        self.cells: dict[str, Cell] = {}  # by row
         self.failure = ""
-        self.cancelled = False
         self._pool = pool
         self._changed = changed
         self._task: asyncio.Task[None] | None = None
-        self._more = False
 
     @property
     def busy(self) -> bool:
         return self._task is not None
 
-    @property
-    def state(self) -> str:
-        """Why the column has nothing to show yet."""
-        if self.failure or self.cancelled:
-            return "did not run" if self.failure else "cancelled"
-        return "drawing" if self.summary else "waiting" if self.share is None else "running"
-
-    @property
-    def too_large(self) -> bool:
-        return self.failure.startswith(running.TOO_LARGE)
-
-    def may_show(self, row: str) -> bool:
-        return not self.failure and (not self.summary or row in self.summary.rows)
-
-    def want(self, more: bool) -> None:
-        """Starts on whatever is still missing. `more` asks for the last row too."""
-        self._more = more
-        unfinished = not self.summary or self._missing()
-        if unfinished and not (self.busy or self.failure or self.cancelled):
-            self._task = asyncio.create_task(self._fill())
+    def start(self) -> None:
+        if not (self.summary or self.busy or self.failure):
+            self.share = None
+            self._task = asyncio.create_task(self._run())
 
     def stop(self) -> None:
         if self._task:
@@ -63,33 +45,17 @@ class Column:
         self.stop()
         shutil.rmtree(self._pool.folder / self.key, ignore_errors=True)
 
-    def _missing(self) -> list[str]:
-        rows = self.summary.rows if self.summary else []
-        return [row for row in rows if row not in self.cells and (self._more or row != "rest")]
-
-    async def _fill(self) -> None:
+    async def _run(self) -> None:
+        # A stopped attempt may still be writing to its own folder.
+        self.folder = self._pool.folder / self.key / secrets.token_hex(4)
         try:
-            if not self.summary:
-                self.share = None
-                # A stopped attempt may still be writing to its own.
-                self.folder = self._pool.folder / self.key / secrets.token_hex(4)
-                async with self._pool.simulating:
-                    self._advance(0)
-                    simulate = partial(running.simulate, self.job, self.folder)
-                    self.summary = await self._pool.call(simulate, self._advance)
-            while missing := self._missing():
-                await asyncio.gather(*map(self._draw, missing))
+            async with self._pool.simulating:
+                self._advance(0)
+                simulate = partial(running.simulate, self.job, self.folder)
+                self.summary = await self._pool.call(simulate, self._advance)
         except Failure as failure:
             self.failure = str(failure)
         self._task = None
-        self._changed()
-
-    async def _draw(self, row: str) -> None:
-        try:
-            make = partial(running.make_cell, self.job, self.folder, row)
-            self.cells[row] = await self._pool.call(make)
-        except Failure as failure:  # The other rows and the downloads are still good.
-            self.cells[row] = running.Cell([Section("Not drawn", notes=[str(failure)])], [])
         self._changed()
 
     def _advance(self, share: float) -> None:

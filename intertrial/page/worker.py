@@ -38,6 +38,15 @@ class _Stopped(BaseException):
     """Ends a cancelled call. An Exception would be reported as the agent's fault."""
 
 
+_CANCELLED = threading.Event()
+
+
+def stop_if_cancelled() -> None:
+    """End the present call here, if the server no longer wants its value."""
+    if _CANCELLED.is_set():
+        raise _Stopped
+
+
 def framed(payload: bytes) -> bytes:
     return len(payload).to_bytes(LENGTH_BYTES) + payload
 
@@ -51,16 +60,14 @@ def main() -> None:
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     calls: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-    stop = threading.Event()
-    threading.Thread(target=_listen, args=(requests, calls, stop), daemon=True).start()
+    threading.Thread(target=_listen, args=(requests, calls), daemon=True).start()
 
     def reply(kind: str, value: Any) -> None:
         replies.write(framed(pickle.dumps((kind, value))))
         replies.flush()
 
     def watch(share: float) -> None:
-        if stop.is_set():
-            raise _Stopped
+        stop_if_cancelled()
         reply("progress", share)
 
     WATCHER.set(watch)
@@ -83,12 +90,12 @@ def _outcome(call: bytes, kit: Kit) -> tuple[str, Any]:
         return "failed", f"Intertrial failed with {error!r}. The terminal shows where."
 
 
-def _listen(requests: IO[bytes], calls: "queue.SimpleQueue[bytes]", stop: threading.Event) -> None:
+def _listen(requests: IO[bytes], calls: "queue.SimpleQueue[bytes]") -> None:
     while length := requests.read(LENGTH_BYTES):
         if (message := requests.read(int.from_bytes(length))) == STOP:
-            stop.set()
+            _CANCELLED.set()
         else:
-            stop.clear()
+            _CANCELLED.clear()
             calls.put(message)
     # The server was killed, and could neither end this process nor clear its folder.
     shutil.rmtree(sys.argv[1], ignore_errors=True)

@@ -19,7 +19,7 @@ import intertrial
 from support import COMMAND, table_bytes, write
 
 pytestmark = pytest.mark.slow
-PATIENCE_MS = 120_000
+PATIENCE_MS = 30_000
 SMALL = """\
 name: small
 vars: {T: 10 s}
@@ -89,14 +89,15 @@ def tab(server):
         page.set_default_timeout(PATIENCE_MS)
         expect.set_options(timeout=PATIENCE_MS)
         address, page.problems = f"http://127.0.0.1:{server.port}/", []
+        page.dialogs = []
         own = (address, "data:", "blob:")
         page.on("request", lambda r: r.url.startswith(own) or page.problems.append(r.url))
         page.on("console", lambda m: m.type == "error" and page.problems.append(m.text))
         page.on("pageerror", lambda error: page.problems.append(error))
-        page.on("dialog", lambda d: d.accept() if d.type == "confirm" else page.problems.append(d))
+        page.on("dialog", lambda dialog: (page.dialogs.append(dialog.type), dialog.accept()))
         page.goto(address)
         settled(page)
-        page.at_first = page.inner_text("#verdicts")
+        page.at_first = page.locator(".card :is(h2, .verdict)").all_inner_texts()
         yield page
 
 
@@ -104,15 +105,16 @@ def tab(server):
 def page(tab):
     """The small protocol, as written. Nothing may go wrong in the browser, or leave the server."""
     tab.set_viewport_size({"width": 1280, "height": 800})
-    tab.select_option("#entry", "Your files/small")
+    tab.select_option("#entry", "Your file/small")
     tab.click("#reset")
     only(settled(tab), "")
+    tab.dialogs.clear()
     yield settled(tab)
-    assert tab.problems == []
+    assert tab.problems == [] and "alert" not in tab.dialogs
 
 
 def settled(page):
-    page.wait_for_selector("#results[aria-busy=false]", state="attached")
+    page.wait_for_selector("#page[aria-busy=false]", state="attached")
     return page
 
 
@@ -124,8 +126,12 @@ def only(page, *theories):
             box.uncheck()
 
 
+def field(page, name):
+    return page.get_by_label(name, exact=True).first
+
+
 def enter(page, name, value):
-    page.get_by_label(name, exact=True).fill(value)
+    field(page, name).fill(value)
     page.keyboard.press("Enter")
 
 
@@ -140,54 +146,88 @@ def downloaded(page, text):
     return Path(name)
 
 
+def copied(page):
+    page.get_by_text("Copy the command").click()
+    expect(page.get_by_text("Copied")).to_be_visible()
+    return page.evaluate("navigator.clipboard.readText()")
+
+
 def test_it_opens_on_the_protocol_and_the_agent_of_the_command_line(tab):
-    assert re.findall(r"^(.*)\t(\w+)$", tab.at_first, re.MULTILINE)[1:] == [
-        ("rescorla_wagner, as written", "shown"),
-        ("own:Own", "shown"),
-    ]
+    assert tab.at_first == ["rescorla_wagner", "shown", "own:Own", "shown"]
 
 
-def test_an_effect_is_picked_by_topic_and_answered_as_the_command_answers_it(page):
-    assert "Source: Somebody (1927)." in page.inner_text("#about")
+def test_one_screen_holds_the_question_three_answers_and_their_controls(page):
+    assert "Somebody (1927)" in page.inner_text("#about")
     offered = page.locator("#entry optgroup option").all_inner_texts()
     assert sorted(offered) == sorted(["small", *intertrial.list_protocols()])
+    assert "interference" in page.inner_text("#entry optgroup[label=Listening]")
     page.select_option("#entry", label="blocking")
     expect(page.locator("#keep pre")).to_contain_text("intertrial run blocking --seed")
-    printed = " ".join(str(intertrial.run("blocking", seed=1, jobs=1)).split())
-    assert settled(page).locator("#answer .lead").first.inner_text() in printed
-    assert b"control" in figure(page, "course")
+    enter(page, "subjects", "3")
+    only(page, "", "kalman", "pearce")
+    printed = " ".join(str(intertrial.run("blocking", subjects=3, seed=1, jobs=1)).split())
+    assert settled(page).locator("#detail .lead").first.inner_text() in printed
+    page.evaluate("scrollTo(0, 0)")
+    parts = ".question, .verdict, .card img, .meaning, [type=range], [data-theory]:checked"
+    for part in page.locator(f":is({parts}):visible").all():
+        expect(part).to_be_in_viewport(ratio=0.99, timeout=1000)
+    boxes = [image.bounding_box() for image in page.locator(".card img").all()]
+    assert len(boxes) == 3 and len({(box["y"], round(box["height"])) for box in boxes}) == 1
+    for width in (390, 768, 1536):
+        page.set_viewport_size({"width": width, "height": 800})
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
 
 
-def test_the_copied_command_writes_the_tables_that_the_page_gives(page, cli):
+def test_what_is_taken_at_once_after_typing_is_what_the_page_goes_on_to_show(page, cli):
     page.fill("#text", SMALL.replace("count: 12", "count: 9"))
     only(page, "mackintosh")
-    settled(page).locator("#parameters [type=range]").first.press("ArrowLeft")
-    for name, value in {"T": "{uniform: [4 s, 8 s]}", "subjects": "3", "seed": "0"}.items():
-        enter(page, name, value)
-    settled(page).get_by_text("Copy the command").click()
-    expect(page.get_by_text("Copied")).to_be_visible()
-    command = shlex.split(page.evaluate("navigator.clipboard.readText()"))
-    assert command.count("--set") == 2
-    assert "# a comment" in downloaded(page, "Download the protocol").read_text()
+    settled(page).locator(".card [type=range]").first.press("ArrowLeft")
+    enter(page, "seed", "0")
+    field(settled(page), "T").fill("{uniform: [4 s, 8 s]}")
+    assert copied(page).count("--set") == 2
+    field(settled(page), "subjects").fill("3")
     zipfile.ZipFile(downloaded(page, "Download the tables")).extractall("page")
-    assert cli(*command[1:], "--out", "command")[0] == 0
-    assert table_bytes("page") == table_bytes("command")
     assert len(intertrial.open_results("page").trials) == 3 * 9
+    protocol = downloaded(page, "Download the protocol")
+    assert "# a comment" in protocol.read_text()
+    assert cli(*shlex.split(page.inner_text("#keep pre"))[1:], "--out", "command")[0] == 0
+    assert cli("run", protocol, "--out", "file")[0] == 0
+    assert table_bytes("page") == table_bytes("command") == table_bytes("file")
     assert "learns: " in downloaded(page, "Download the report").read_text("utf-8")
+    page.set_input_files("#file", "page/run.json")
+    expect(page.locator("#entry")).to_have_value("Opened copies/small")
+    assert field(settled(page), "subjects").input_value() == "3"
+    assert page.inner_text(".card h2") == "mackintosh"
 
 
-def test_each_theory_has_its_own_parameters_and_figures_side_by_side(page):
-    only(page, "", "kalman")
+def test_the_time_course_is_an_edit_that_can_be_undone(page):
+    page.fill("#text", text := SMALL.replace("subjects: ", "subjects:\N{NO-BREAK SPACE}"))
     settled(page).click("#bins")
-    expect(page.locator("#within img")).to_have_count(2)
-    assert page.input_value("#text") == SMALL.replace("contr", "measures: {bins: 1 s}\ncontr")
-    for row in ("answer", "course", "within"):
-        left, right = (own.bounding_box() for own in settled(page).locator(f"#{row} img").all())
-        assert left["x"] + left["width"] < right["x"]
-    before = page.locator("#answer .lead").all_inner_texts()
-    enter(page, "alpha", "0")
-    after = settled(page).locator("#answer .lead").all_inner_texts()
-    assert (after[0].startswith("learns: shown"), after[1]) == (False, before[1])
+    expect(page.locator("#within img")).to_have_count(1)
+    assert page.input_value("#text") == text.replace("contr", "measures: {bins: 1 s}\ncontr")
+    page.keyboard.press("ControlOrMeta+z")
+    assert page.input_value("#text") == text
+
+
+def test_a_field_shows_its_error_and_its_slider_follows_a_unit(page):
+    enter(page, "T", "5 min")
+    slider = settled(page).get_by_label("T, slider")
+    assert slider.input_value() == slider.get_attribute("max")
+    enter(page, "T", "5")
+    assert "needs a unit" in settled(page).inner_text("[data-key=T] .error")
+    page.click("[data-key=T] .back")
+    assert settled(page).inner_text("#status") == "Up to date."
+    assert field(page, "T").input_value() == "10 s"
+
+
+def test_a_file_that_changes_on_disk_is_followed_but_never_over_an_edit(page, server):
+    file = server.folder / "small.yaml"
+    write(file, changed := SMALL.replace("count: 12", "count: 5"))
+    expect(page.locator("#text")).to_have_value(changed)
+    page.fill("#text", edited := changed + "# mine\n")
+    write(file, SMALL)
+    expect(page.locator("#notice")).to_contain_text("changed on disk")
+    assert page.input_value("#text") == edited
 
 
 def test_the_timeline_and_words_follow_an_edit_and_it_wins_over_a_moved_var(page):
@@ -201,53 +241,66 @@ def test_the_timeline_and_words_follow_an_edit_and_it_wins_over_a_moved_var(page
 
 def test_an_error_is_shown_at_its_line_and_the_edit_survives_a_reload(page):
     enter(page, "alpha", "0.25")
+    settled(page).set_viewport_size({"width": 768, "height": 800})
     page.fill("#text", broken := SMALL.replace("iti:", "itti:"))
-    assert "small.yaml, line 7: unknown key itti" in settled(page).inner_text("#problem")
-    assert "out of date" in page.inner_text("#results") + page.inner_text("#design").lower()
+    assert "Line 7: unknown key itti" in settled(page).inner_text("#problem")
+    assert "out of date" in page.inner_text("#answer")
     assert page.inner_text("#keep") == ""
     page.reload()
     assert settled(page).input_value("#text") == broken
+    assert page.dialogs == ["beforeunload"]
     assert page.inner_text("#lines mark").strip() == "▶ 7"
-    page.click("#to-line")
+    page.click("#to-error")
+    mark, bar = (page.locator(part).bounding_box() for part in ("#lines mark", ".bar"))
+    assert mark["y"] > bar["y"] + bar["height"]
     assert page.evaluate("document.activeElement.selectionStart") == broken.index("    itti")
-    page.fill("#text", SMALL)
+    top = page.locator("#text").bounding_box()["y"]
+    page.keyboard.press("ControlOrMeta+a")
+    page.keyboard.insert_text(SMALL)
     assert "agent.alpha=0.25" in settled(page).inner_text("#keep")
+    assert page.locator("#text").bounding_box()["y"] == pytest.approx(top, abs=3)
 
 
-def test_a_failed_run_says_why_and_leaves_the_other_theory(page):
+def test_a_failed_run_says_why_and_leaves_the_other_theory(page, server):
     only(page, "", "own:Own")
-    page.get_by_label("does").select_option("fail")
-    assert "it was told to fail" in settled(page).inner_text("#verdicts")
-    assert page.locator("#answer .lead").count() == page.locator("#keep pre").count() == 1
+    command = shlex.split(settled(page).locator("#keep pre").last.inner_text())
+    assert command[:3] == ["cd", str(server.folder), "&&"]  # where its module is
+    field(page, "does").select_option("fail")
+    assert "it was told to fail" in settled(page).inner_text("#answer")
+    assert page.locator("#answer .verdict").count() == page.locator("#keep pre").count() == 1
 
 
 def test_a_long_run_shows_progress_while_edits_are_followed(page):
     enter(page, "subjects", "70000")
     page.wait_for_function("() => document.querySelector('progress')?.value > 0")
-    assert "70,000 subjects" in page.inner_text("#design")
-    page.get_by_role("button", name="Cancel").click()
-    assert settled(page).inner_text("#status") == "Cancelled."
+    expect(page.locator("#design")).to_contain_text("70,000 subjects")
+    page.get_by_role("button", name="Cancel").dblclick(delay=80)
+    assert settled(page).inner_text("#status") == "Cancelled. Run again"
     assert "out of date" in page.inner_text("#answer")
+    page.reload()
+    assert settled(page).inner_text("#status") == "Cancelled. Run again"
+    page.get_by_role("button", name="Run again").click()
+    page.get_by_role("button", name="Cancel").click()
 
 
 def test_cancelling_ends_a_run_that_would_never_return(page, server):
     only(page, "own:Own")
-    page.get_by_label("does").select_option("hang")
+    field(page, "does").select_option("hang")
     while not (hung := list(server.folder.glob("hung-*"))):
-        expect(page.locator("#status")).to_have_text("Working.")
+        expect(page.locator("#status")).to_contain_text("Cancel")
     page.get_by_role("button", name="Cancel").click()
     with pytest.raises(ProcessLookupError):
         for _ in range(PATIENCE_MS // 100):
             os.kill(int(hung[0].name.removeprefix("hung-")), 0)
             time.sleep(0.1)
-    page.get_by_label("does").select_option("learn")
+    field(page, "does").select_option("learn")
     assert settled(page).inner_text("#status") == "Up to date."
 
 
 def test_a_run_past_the_limit_is_refused_with_its_command(page, server):
     enter(page, "subjects", "100000")
-    said = settled(page).inner_text("#verdicts")
-    assert "1,200,000 trials, and its limit is 1,000,000" in said
+    said = settled(page).inner_text("#answer") + page.inner_text("#keep")
+    assert "1,200,000 trials, and the page's limit is 1,000,000" in said
     assert f"intertrial run {server.folder / 'small.yaml'} --subjects 100000 --seed 1" in said
 
 
@@ -260,8 +313,10 @@ def test_nothing_typed_imports_code_or_reads_a_file(page, server):
         page.fill("#text", text)
         assert cause in settled(page).inner_text("#problem")
     page.fill("#text", SMALL)
-    page.evaluate("document.querySelector('[data-theory=kalman]').dataset.theory = 'trap:Agent'")
-    page.check('[data-theory="trap:Agent"]')
+    settled(page).evaluate(
+        "document.querySelector('[data-theory=td]').dataset.theory = 'trap:Agent'"
+    )
+    page.click('[data-theory="trap:Agent"]')
     assert settled(page).locator("#keep pre").count() == 1
     assert not (server.folder / "sprung").exists()
 
@@ -272,7 +327,7 @@ def test_an_uploaded_file_opens_and_its_names_stay_text(page):
     Path("a <b>.yaml").write_text(text.replace(" (1927)", ""), "utf-16", newline="\r\n")
     page.set_input_files("#file", "a <b>.yaml")
     expect(page.locator("h1")).to_have_text(name)
-    assert f"{name}: shown" in settled(page).inner_text("#answer")
+    assert f"{name}: shown" in settled(page).inner_text("#detail")
     assert "intertrial run a_b.yaml" in page.inner_text("#keep")
     Path("sheet.yaml").write_bytes(b"PK\x03\x04\0\0")
     page.set_input_files("#file", "sheet.yaml")
@@ -285,8 +340,8 @@ def test_a_listening_protocol_shows_thresholds_and_stores(page):
         "agent: limited_memory\nsubjects: 2\nstaircase: {trials: 30}\nphases: [blocks: [task: T]]\n"
         "tasks: {T: {discriminate: interval, interval: 100 ms, frequency: 1 kHz}}",
     )
-    assert "Thresholds" in settled(page).inner_text("#answer")
-    assert "Thresholds on T" in page.inner_text("#course")
+    assert "Thresholds on T" in settled(page).inner_text("#answer")
+    assert "Thresholds" in page.inner_text("#detail")
     assert "three stores" in page.inner_text("#within")
     assert page.locator("[data-theory=ideal_observer], [data-theory=kalman]").count() == 1
 

@@ -1,32 +1,51 @@
-// Line numbers beside the text, with a mark at the line of an error.
+// The protocol's text, with numbered lines and a mark at each line that is at fault.
 
 export const text = document.getElementById("text");
 const gutter = document.getElementById("lines");
-let marked = null;
+const lineHeight = () => parseFloat(getComputedStyle(text).lineHeight);
+let marked = [];
 
-export function number(line = marked) {
-  marked = line;
-  const numbers = text.value.split("\n").map((_, index) => `${index + 1}\n`);
-  gutter.replaceChildren(numbers.slice(0, line ? line - 1 : undefined).join(""));
-  if (line) {
-    const mark = Object.assign(document.createElement("mark"), { textContent: `▶ ${line}\n` });
-    gutter.append(mark, numbers.slice(line).join(""));
+export function number(lines = marked) {
+  marked = lines;
+  const pieces = [""];
+  for (let line = 1, last = text.value.split("\n").length; line <= last; line++) {
+    if (lines.includes(line)) {
+      pieces.push(Object.assign(document.createElement("mark"), { textContent: `▶ ${line}\n` }), "");
+    } else pieces[pieces.length - 1] += `${line}\n`;
   }
-  text.setAttribute("aria-invalid", Boolean(line));
+  gutter.replaceChildren(...pieces);
+  text.style.backgroundImage = lines.map(() => "var(--band)").join();
+  text.style.backgroundPositionY = lines.map((n) => `${(n - 1) * lineHeight()}px`).join();
+  text.setAttribute("aria-invalid", lines.length > 0);
   gutter.scrollTop = text.scrollTop;
 }
 
-export function write(value) {
+export function open(value) {
   text.value = value;
-  number(null);
+  number([]);
 }
 
-export function goToMark() {
-  const lines = text.value.split("\n");
-  const start = lines.slice(0, marked - 1).reduce((sum, line) => sum + line.length + 1, 0);
-  text.focus();
+// Changes the text as typing would, so that Ctrl+Z undoes it. Setting `value` would not.
+export function replace(value) {
+  const [top, pageTop] = [text.scrollTop, scrollY];
+  text.focus({ preventScroll: true });
+  text.select();
+  if (!document.execCommand("insertText", false, value)) {
+    text.value = value;
+    text.dispatchEvent(new Event("input", { bubbles: true }));
+  }
+  text.setSelectionRange(0, 0);
+  text.scrollTop = top;
+  scrollTo(scrollX, pageTop);
+}
+
+export function goTo(line) {
+  const before = text.value.split("\n").slice(0, Math.max(line - 1, 0));
+  const start = before.reduce((sum, each) => sum + each.length + 1, 0);
+  document.getElementById("protocol").scrollIntoView();
   text.setSelectionRange(start, start);
-  text.scrollTop = (marked - 4) * parseFloat(getComputedStyle(text).lineHeight);
+  text.focus({ preventScroll: true });
+  text.scrollTop = (line - 4) * lineHeight();
 }
 
 text.addEventListener("scroll", () => (gutter.scrollTop = text.scrollTop));

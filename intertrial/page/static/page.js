@@ -3,33 +3,41 @@
 import * as controls from "./controls.js";
 import * as drafts from "./drafts.js";
 import * as editor from "./editor.js";
+import { patch } from "./patch.js";
+import * as taking from "./taking.js";
 
 const TYPING_MS = 400;
-const SLIDING_MS = 40;
+const SLIDING_MS = 20;
 const LARGEST_UPLOAD = 2_000_000; // Enough for the server to see that a file is over its limit.
+const OVERTAKEN =
+  "The file has changed on disk since you began to edit it here. Your edits are shown. " +
+  "Start again loads the file.";
 const byId = (id) => document.getElementById(id);
 const tell = (name, value = 0) => Shiny.setInputValue(name, value, { priority: "event" });
+const theoryOf = (element) => element.closest("[data-card]").dataset.card;
 const waiting = {}; // regions that came while the user was already making another choice
 let turn = 0;
 let timer;
 
 function notice(text) {
-  Object.assign(byId("notice"), { textContent: text, hidden: !text });
+  byId("notice").hidden = !text;
+  byId("notice").firstChild.textContent = text;
 }
 
-function send(delay = 0) {
+// Any new choice ends a cancellation.
+function send(delay = 0, { cancelled = false, retry = false } = {}) {
   turn += 1;
-  byId("results").setAttribute("aria-busy", true);
+  taking.follow(null);
+  byId("page").setAttribute("aria-busy", true);
   try {
-    drafts.keep();
+    drafts.keep(cancelled);
   } catch {
-    notice("The browser has no room to keep these edits. Download the protocol before a reload.");
+    notice("The browser has no room to keep these edits. Save the text before a reload.");
   }
   clearTimeout(timer);
   timer = setTimeout(() => {
-    const { name, text } = drafts.draft();
-    const chosen = { theories: drafts.theories(), values: controls.moved() };
-    tell("choices", { turn, name, text, more: byId("more").checked, ...chosen });
+    const chosen = { theories: drafts.theories(), more: byId("more").checked };
+    tell("choices", { turn, cancelled, retry, ...chosen, ...drafts.draft() });
   }, delay);
 }
 
@@ -45,63 +53,54 @@ function listEntries() {
   byId("entry").value = drafts.currentKey();
 }
 
-function openDraft(delay = 0) {
-  notice("");
-  editor.write(drafts.draft().text);
-  editor.text.scrollTo(0, 0);
-  // Two protocols may have the very same controls, which the server would not send again.
-  controls.fill(document, false);
-  send(delay);
-}
-
-function edited(delay) {
-  drafts.edit(editor.text.value);
-  editor.number();
+function showDraft() {
+  notice(drafts.isOvertaken() ? OVERTAKEN : "");
   listEntries();
+  editor.open(drafts.draft().text);
+}
+
+function openDraft(delay = 0) {
+  showDraft();
+  editor.text.scrollTo(0, 0);
   send(delay);
 }
 
-function redraw({ regions, turn: answered, busy, line, columns, ticked }) {
-  Object.assign(waiting, regions);
-  if (answered !== turn) return;
-  const focused = document.activeElement;
-  let overruled = false;
+// What the user is at must stay where it is, though the results above it grow or shrink.
+function anchor() {
+  const inView = (element) => {
+    const { top, bottom } = element.getBoundingClientRect();
+    return bottom > 0 && top < innerHeight;
+  };
+  const sections = [byId("protocol"), byId("take")].filter(inView);
+  const focused = sections.find((section) => section.contains(document.activeElement));
+  const isPastResults = byId("protocol").getBoundingClientRect().top < innerHeight / 2;
+  return focused ?? (isPastResults && scrollY ? sections[0] : null);
+}
+
+function redraw(state) {
+  Object.assign(waiting, state.regions);
+  if (state.turn !== turn) return;
+  const [focused, held] = [document.activeElement, anchor()];
+  const top = held?.getBoundingClientRect().top;
   for (const [name, html] of Object.entries(waiting)) {
     delete waiting[name];
-    if (name !== "progress" || !moveProgress(html)) byId(name).innerHTML = html;
-    overruled = controls.fill(byId(name), true) || overruled;
+    patch(byId(name), html);
   }
-  if (!focused.isConnected) (byId(focused.id) ?? byId("results")).focus({ preventScroll: true });
-  editor.number(line);
-  byId("results").dataset.columns = columns;
-  byId("results").setAttribute("aria-busy", busy);
-  // None of the ticked theories suits this protocol, so it starts with its own.
-  if (ticked?.length === 0 && drafts.theories().length && !drafts.theories().includes("")) {
-    drafts.tick(["", ...drafts.theories()]);
-    controls.fill(byId("theories"), false);
-    send();
-  } else if (overruled) send();
+  if (held) scrollBy(0, held.getBoundingClientRect().top - top);
+  if (!focused.isConnected) byId("answer").focus({ preventScroll: true });
+  controls.forgetOverruled();
+  editor.number(state.lines);
+  byId("page").setAttribute("aria-busy", state.busy);
+  taking.follow(state);
 }
 
-// The button stays the same element, or a slow click on it would be lost.
-function moveProgress(html) {
-  const next = Object.assign(document.createElement("span"), { innerHTML: html });
-  const meters = [byId("progress"), next].map((owner) => owner.querySelector(".meter"));
-  if (meters.every(Boolean)) meters[0].replaceWith(meters[1]);
-  return meters.every(Boolean);
-}
-
-function save() {
-  const { name, text } = drafts.draft();
-  const href = URL.createObjectURL(new Blob([text], { type: "application/yaml" }));
-  Object.assign(document.createElement("a"), { href, download: `${name}.yaml` }).click();
-  URL.revokeObjectURL(href);
-}
-
-async function copy(button) {
-  await navigator.clipboard.writeText(button.previousElementSibling.textContent);
-  button.textContent = "Copied";
-  setTimeout(() => (button.textContent = "Copy the command"), 2000);
+// A click may come before the server has drawn the last one, so the boxes say what is ticked.
+function tickBoxes(but) {
+  const boxes = [...document.querySelectorAll("[data-theory]")];
+  for (const box of boxes) box.checked &&= box.dataset.theory !== but;
+  const ticked = boxes.filter((box) => box.checked).map((box) => box.dataset.theory);
+  drafts.tick(boxes.length ? ticked : drafts.theories().filter((theory) => theory !== but));
+  send();
 }
 
 function upload([file]) {
@@ -111,12 +110,25 @@ function upload([file]) {
   reader.readAsDataURL(file.slice(0, LARGEST_UPLOAD));
 }
 
+async function whileBusy(button, work) {
+  button.classList.add("pending");
+  try {
+    await work;
+    return true;
+  } catch (error) {
+    notice(error.message);
+    return false;
+  } finally {
+    button.classList.remove("pending");
+  }
+}
+
 const actions = {
   open: () => byId("file").click(),
+  dismiss: () => notice(""),
   reset() {
     if (drafts.isEdited() && !confirm("Discard your edits to this protocol?")) return;
     drafts.reset();
-    listEntries();
     openDraft();
   },
   back(button) {
@@ -124,19 +136,41 @@ const actions = {
     button.closest(".control").querySelector(".value").focus();
     send();
   },
-  save,
-  copy,
-  line: editor.goToMark,
-  cancel: () => tell("cancel"),
-  resume: () => tell("resume"),
+  untick: (button) => tickBoxes(theoryOf(button)),
+  save() {
+    const { name, text } = drafts.draft();
+    taking.save(new Blob([text], { type: "application/yaml" }), `${name}.yaml`);
+    drafts.noteSaved(text);
+  },
+  async take(button) {
+    const [{ what }, { text }, key] = [button.dataset, drafts.draft(), drafts.currentKey()];
+    const isTaken = await whileBusy(button, taking.download(theoryOf(button), what));
+    if (isTaken && what === "protocol") drafts.noteSaved(text, key);
+  },
+  async copy(button) {
+    if (!(await whileBusy(button, taking.copy(theoryOf(button))))) return;
+    button.textContent = "Copied";
+    setTimeout(() => (button.textContent = "Copy the command"), 2000);
+  },
+  line(element, event) {
+    event.preventDefault();
+    editor.goTo(Number(element.dataset.line));
+  },
+  cancel: () => send(0, { cancelled: true }),
+  // The second click of a double click on Cancel may land here.
+  resume: (_, { detail }) => detail > 1 || send(0, { retry: true }),
   bins: () => tell("bins"),
 };
 
-document.addEventListener("click", ({ target }) => actions[target.dataset.do]?.(target));
+document.addEventListener("click", (event) => actions[event.target.dataset.do]?.(event.target, event));
 
 document.addEventListener("input", ({ target }) => {
-  if (target === editor.text) edited(TYPING_MS);
-  else if (target.type === "range") controls.slide(target.closest(".control"));
+  if (target === editor.text) {
+    drafts.edit(editor.text.value);
+    editor.number();
+    listEntries();
+    send(TYPING_MS);
+  } else if (target.type === "range") controls.slide(target.closest(".control"));
 });
 
 document.addEventListener("change", ({ target }) => {
@@ -147,34 +181,36 @@ document.addEventListener("change", ({ target }) => {
     upload(target.files);
     target.value = "";
   } else if (target.id === "more") {
-    send();
+    send(0, { cancelled: drafts.isCancelled() });
   } else if ("theory" in target.dataset) {
-    const boxes = document.querySelectorAll("[data-theory]:checked");
-    drafts.tick([...boxes].map((box) => box.dataset.theory));
-    send();
+    tickBoxes();
   } else if (target.closest(".control")) {
+    if (target.type === "range") controls.slide(target.closest(".control"));
     controls.move(target.closest(".control"));
     send(target.type === "range" ? SLIDING_MS : 0);
   }
 });
 
+addEventListener("beforeunload", (event) => drafts.hasUnsavedEdits() && event.preventDefault());
+
 Shiny.addCustomMessageHandler("redraw", redraw);
 Shiny.addCustomMessageHandler("notice", (message) => notice(message.text));
 Shiny.addCustomMessageHandler("opened", (entry) => {
   drafts.add(entry);
-  listEntries();
   openDraft();
 });
+Shiny.addCustomMessageHandler("file", (entry) => {
+  if (!drafts.follow(entry)) return;
+  if (drafts.isEdited()) return notice(OVERTAKEN);
+  showDraft();
+  send(0, { cancelled: drafts.isCancelled() });
+});
 Shiny.addCustomMessageHandler("edited", (change) => {
-  if (change.old !== drafts.draft().text) return;
-  editor.write(change.new);
-  edited(0);
+  if (change.old === drafts.draft().text) editor.replace(change.new);
 });
 jQuery(document).on("shiny:disconnected", () => {
   byId("status").textContent = "Not connected.";
-  byId("progress").replaceChildren();
   notice("Reload the page, after starting the server again if it has stopped. Your edits are kept.");
 });
-listEntries();
-editor.write(drafts.draft().text);
-Shiny.initializedPromise.then(() => send());
+showDraft();
+Shiny.initializedPromise.then(() => send(0, { cancelled: drafts.isCancelled() }));
