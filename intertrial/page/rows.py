@@ -1,7 +1,8 @@
 """The rows of results, each drawn for all its theories at once. These run in a worker."""
 
 import traceback
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from itertools import chain, islice
@@ -129,7 +130,16 @@ def _content(row: str, source: Source, kit: Kit) -> tuple[list[Section], list[Pi
     pictures = iter(view.pictures(store, None))
     if lead_picture(store):  # It comes first.
         next(pictures)
-    return sections, [picture for picture in pictures if _row_of(picture) == row]
+    return sections, list(_named_alike(p for p in pictures if _row_of(p) == row))
+
+
+def _named_alike(pictures: Iterable[Picture]) -> Iterator[Picture]:
+    """Names that mean the same under every theory. One may lack a picture, and so renumber."""
+    seen = Counter[str]()
+    for picture in pictures:
+        kind = picture.name.rstrip("-0123456789")
+        seen[name := kind if kind == picture.name else f"{kind}: {picture.caption}"] += 1
+        yield picture._replace(name=f"{name} {seen[name]}")
 
 
 def _row_of(picture: Picture) -> str:

@@ -80,6 +80,10 @@ def read(board, *arguments, **options):
     return choose(board, *arguments, until=lambda: board.is_read, cancelled=True, **options)
 
 
+def drawn(board, row):
+    return lambda: board.is_read and all(row in c.cells for c in board.gallery.columns.values())
+
+
 def y_ticks(drawing):
     svg = b64decode(drawing.address.split(",")[1]).decode()
     return re.findall(r'id="ytick_\d+".*?y="([\d.]+)".*?>([^<>]+)</text>', svg, re.DOTALL)
@@ -95,17 +99,17 @@ def test_a_row_shares_one_range_that_follows_its_theories(board):
         learner, control = ticks(row)
         assert learner == control and "0" in [text.removesuffix(".0") for _, text in control]
     shared = ticks("lead")[1]
-    choose(board, theories=["no_learning"])
-    assert ticks("lead") != [shared]
+    choose(board, theories=["no_learning"], until=lambda: ticks("lead")[-1] != shared)
+    assert ticks("lead")[-1] != shared
 
 
 def test_the_question_follows_a_moved_var_and_the_change_stands_by_the_verdict(board):
-    shown = choose(board, moved={"T": "30 s", "agent.alpha": "0.0025"})
+    shown = choose(board, moved={"T": "30 s", "agent.alpha": "0.0025"}, until=drawn(board, "lead"))
     assert "15 s to 30 s" in shown["about"] and "10 s" not in shown["about"]
     assert "Moved: alpha from 0.4 to 0.0025; T from 10 s to 30 s." in shown["answer"]
     assert "salience of a cue" in shown["answer"]
     # A value that cannot run leaves the last answer, with its own question.
-    shown = choose(board, moved={"T": "soon"})
+    shown = read(board, moved={"T": "soon"})
     assert "15 s to 30 s" in shown["about"] and "out of date" in shown["answer"]
 
 
@@ -171,16 +175,18 @@ def test_factors_and_published_means_are_answered_on_the_card(board):
         "anova: {effect: {by: [chance], measure: responses}}\n"
     )
     results = intertrial.run(document(text), seed=1, jobs=1)
-    has_lead = lambda: any(column.cells for column in board.gallery.columns.values())  # noqa: E731
-    shown = choose(board, text, until=has_lead)
+    shown = choose(board, text, until=drawn(board, "lead"))
     assert f"chance: F(1, 4) = {results.anova.F[0]:.2f}" in shown["answer"]
     results = intertrial.run("saavedra_1975", seed=1, jobs=1)
-    board.gallery.clear()
-    shown = choose(board, intertrial.show("saavedra_1975"), until=has_lead)
+    shown = choose(board, intertrial.show("saavedra_1975"), until=drawn(board, "lead"))
     assert f"explains {results.scores.explained[0]:.2f}" in shown["answer"]
     assert "Points are the animals' means" in shown["answer"]
 
 
 def test_the_signal_has_a_row_where_the_protocol_is_about_it(board):
-    shown = choose(board, SMALL.partition("contrasts")[0] + "measures: {signal: {}}")
-    assert "The signal at each" in shown["signal"]
+    text = SMALL.partition("contrasts")[0] + "measures: {signal: {}}"
+    choose(board, text, ["", "kalman_td"], until=drawn(board, "signal"))
+    # The first theory has no signal at a cue, so the two number their figures differently.
+    groups = cards.row_of(board, cards.cards(board), "signal")
+    assert all(len({piece.content.caption for piece in group}) == 1 for group in groups)
+    assert {len(group) for group in groups} == {1, 2}
