@@ -26,13 +26,18 @@ def differs_only_in_gaps(design: Design) -> bool:
     )
 
 
+def has_whole_windows(phase: ConditioningPhase) -> bool:
+    """Whether the window before each of its trials lies wholly in that trial's own gap."""
+    longest = max((kind.duration.longest for kind in phase.trials), default=0)
+    return not phase.period and all(gap.shortest >= max(longest, 1) for gap in _gaps(phase))
+
+
 def _has_idle_gaps(phase: ConditioningPhase) -> bool:
     """Nothing happens in a gap, and nothing hangs on its length."""
     is_timed = phase.until and (phase.until.time or phase.until.no_reward)
-    if is_timed or phase.period or phase.background or phase.clamp or phase.agent:
-        return False
-    longest = max(max(kind.duration.longest for kind in phase.trials), 1)
-    return all(gap.shortest >= longest for gap in _gaps(phase))
+    return has_whole_windows(phase) and not (
+        is_timed or phase.background or phase.clamp or phase.agent
+    )
 
 
 def _gaps(phase: ConditioningPhase) -> list[Duration]:

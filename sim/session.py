@@ -1,7 +1,7 @@
 """A conditioning session as a SimPy process: wait the gap, present the trial, and so on."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cache
 from itertools import chain
@@ -49,7 +49,10 @@ class SessionSummary(NamedTuple):
 class Sessions(Procedure):
     """One subject's sessions, and what carries over from one to the next."""
 
-    def __init__(self, chamber: Chamber, design: Design, streams: Streams) -> None:
+    def __init__(
+        self, chamber: Chamber, design: Design, streams: Streams, unread: Collection[int] = ()
+    ) -> None:
+        self._unread = unread if type(chamber) is Chamber else ()
         self.log = TrialLog()
         self.stays: list[SessionSummary] = []
         self._chamber = chamber
@@ -76,6 +79,7 @@ class Sessions(Procedure):
 
     def run_phase(self, index: int) -> Process:
         chamber, phase = self._chamber, self._design.conditioning[index]
+        chamber.ask_rates(index not in self._unread)
         chamber.set_learning(not phase.probe)
         chamber.enter(phase.context)
         if isinstance(chamber, LiveChamber):

@@ -88,6 +88,7 @@ class Subject:
     theory: Theory
     streams: Streams
     master: "Subject | None" = None
+    unread: frozenset[int] = frozenset()  # the phases whose responses nobody will count
 
     def simulate(self, log: frozenset[str] = frozenset()) -> Record:
         if self.master:
@@ -122,7 +123,7 @@ class Subject:
 def _in_chamber(subject: Subject, agent: Agent, who: str, log: frozenset[str]) -> Record:
     design, theory = subject.design, subject.theory
     chamber = _chamber(agent, who, log, theory, subject.streams, design.measures, design)
-    sessions = Sessions(chamber, subject.design, subject.streams)
+    sessions = Sessions(chamber, subject.design, subject.streams, subject.unread)
     record = _lived(chamber, log, run_days(chamber, sessions, design, subject.streams), theory)
     return replace(
         record,

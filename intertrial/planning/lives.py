@@ -17,7 +17,7 @@ from intertrial.analysis.tables.columns import Schema
 from intertrial.analysis.tabulate.simulated import tables_of
 from intertrial.arrays import Floats
 from intertrial.planning.cohort import Cohort
-from intertrial.protocols.chance import differs_only_in_gaps, has_fixed_events
+from intertrial.protocols.chance import differs_only_in_gaps, has_fixed_events, has_whole_windows
 from intertrial.protocols.contrasts import Side
 from intertrial.protocols.design import Design
 from intertrial.sim.chamber.responses import Responses
@@ -38,11 +38,14 @@ class Lives:
         self._cohort, self._log, self._sides_from = cohort, log, sides_from
         self._first: dict[int, Record | None] = {}  # by counterbalanced design, if it is shared
         self._spans: dict[int, Floats] = {}
+        self._unread: dict[int, frozenset[int]] = {}
 
     def record(self, number: int) -> Record:
         subject, index = self._cohort.subject(number), (number - 1) % len(self._cohort.theories)
         if not (first := self._first.get(index)):
-            record = subject.simulate(self._log | {RATES})
+            if index not in self._unread:
+                self._unread[index] = self._phases_unread(subject)
+            record = replace(subject, unread=self._unread[index]).simulate(self._log | {RATES})
             if index not in self._first:
                 self._first[index] = record if self._can_share(subject, record) else None
             return record
@@ -74,17 +77,26 @@ class Lives:
             and self._reads_only_windows(design)
         )
 
+    def _phases_unread(self, subject: Subject) -> frozenset[int]:
+        """Those in which the theory need not be asked for its rates."""
+        design, phases = subject.design, subject.design.conditioning
+        is_treated = any(phase.clamp or phase.agent for phase in phases.values())
+        if design.depends_on_responses or is_treated or not traits(subject.theory.model).built_in:
+            return frozenset()
+        read = {index for side in _sides(design) for index in _phases(side, design)}
+        if self._reads_only_windows(design) and all(has_whole_windows(phases[i]) for i in read):
+            return frozenset(phases.keys() - read)
+        return frozenset()
+
     def _reads_only_windows(self, design: Design) -> bool:
         """Whether all that is read is counts in trials, and in the windows just before them."""
         if self._sides_from is None or design.anova or design.observed:
             return False
         for side in _sides(design):
             measure = measure_of(side, self._sides_from)
-            phases = [
-                p for p in design.conditioning.values() if not side.phase or p.name in side.phase
-            ]
-            counts_trials = measure.from_responses and measure.table == "trials"
-            if side.day or side.between or not (counts_trials and any(p.trials for p in phases)):
+            has_trials = any(design.conditioning[i].trials for i in _phases(side, design))
+            counts_trials = measure.from_responses and measure.table == "trials" and has_trials
+            if side.day or side.between or not counts_trials:
                 return False
         return True
 
@@ -110,3 +122,7 @@ class Lives:
 
 def _sides(design: Design) -> Iterable[Side]:
     return (side for contrast in design.contrasts.values() for side in contrast.sides.values())
+
+
+def _phases(side: Side, design: Design) -> list[int]:
+    return [i for i, p in design.conditioning.items() if not side.phase or p.name in side.phase]

@@ -38,6 +38,7 @@ class Chamber(Apparatus):
     __slots__ = (
         "_agent_time",
         "_arrangements",
+        "_asks_rates",
         "_available",
         "_context",
         "_cues",
@@ -108,6 +109,7 @@ class Chamber(Apparatus):
         self._reads_only_sizes = traits(type(agent)).reads_only_sizes
         self._signal = ""
         self._agent_time = 0
+        self._asks_rates = True
         self._disturbance: simpy.Event | None = None
         self._run_alarms = None if tracer else getattr(type(agent), "_run_alarms", None)
 
@@ -178,6 +180,12 @@ class Chamber(Apparatus):
             self.catch_up()
             self.recorder.begin_probe(self.now)
         super().set_learning(learning)
+
+    def ask_rates(self, asks: bool) -> None:
+        """Where nobody will count its responses, the agent just learns, and makes none."""
+        if asks and not self._asks_rates:
+            self.agent._settle()  # Its alarm has been left to go stale.
+        self._asks_rates = asks
 
     def start_trial(self, name: str, probe: bool) -> None:
         if self.signal_is_over:
@@ -297,7 +305,8 @@ class Chamber(Apparatus):
         end = self._agent_time = now = self.env._now
         while start < now:
             # Alarms ring here, as a theory that wakes twice a second would flood SimPy's queue.
-            if agent.alarm != _INFINITY:
+            # Those that an agent can run at once serve only to keep its rate up to date.
+            if agent.alarm != _INFINITY and (self._asks_rates or not self._run_alarms):
                 if (due := self._alarm_tick()) <= start:
                     start = self._wake(start, due)
                     continue
@@ -305,13 +314,14 @@ class Chamber(Apparatus):
             if scene is AWAY:
                 agent.now = end / SECOND
             else:
-                rate = agent.rate(scene)
-                if type(rate) is not float or not 0.0 <= rate < _INFINITY:
-                    rate = self._checked(rate)
-                if self.tracer:
-                    self.tracer.cover(start, end, rate, scene)
-                if rate:
-                    self.responses.spans.extend((start, end, rate))
+                if self._asks_rates:
+                    rate = agent.rate(scene)
+                    if type(rate) is not float or not 0.0 <= rate < _INFINITY:
+                        rate = self._checked(rate)
+                    if self.tracer:
+                        self.tracer.cover(start, end, rate, scene)
+                    if rate:
+                        self.responses.spans.extend((start, end, rate))
                 agent.now = end / SECOND
                 if agent.learning:
                     agent.expose(scene, (end - start) / SECOND)

@@ -106,6 +106,7 @@ def counted(command, *arguments, **options):
 def unshared(command, *arguments, **options):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Lives, "_can_share", lambda *_: False)
+        patch.setattr(Lives, "_phases_unread", lambda *_: frozenset())
         return command(*arguments, seed=1, jobs=1, **options)
 
 
@@ -212,6 +213,35 @@ def test_a_users_own_theory_is_run_for_every_subject(agent):
     sides = intertrial.compare(protocol, [agent], seed=1, jobs=1).sides
     assert sides[sides.side == "more"].value.nunique() == 7
     assert counted(intertrial.power, protocol, agent=agent, sizes=[2], replications=10)[1] == 20
+
+
+CONDITIONING = [n for n in BUILT_IN if traits(registered_model(n, n)).paradigm == "conditioning"]
+
+
+def with_an_unread_phase(**change):
+    protocol = nearly_fixed(VARYING_GAP, phase={"lead_out": "3 s"})
+    protocol["phases"][1] |= change
+    protocol["phases"] += [protocol["phases"][0], protocol["phases"][1]]
+    sides = {"more": {"trial_type": "A"}, "less": {"trial_type": "AB"}}
+    return protocol | {"subjects": 5, "contrasts": {"apart": {"phase": "late", **sides}}}
+
+
+def assert_the_same_sides(protocol, agent):
+    quick, plain = (
+        run(intertrial.compare, protocol, [agent]) for run in (lambda *a: counted(*a)[0], unshared)
+    )
+    assert len(plain.sides) == 10
+    pd.testing.assert_frame_equal(quick.sides, plain.sides, rtol=1e-9, atol=1e-9)
+
+
+@pytest.mark.parametrize("name", mostly_slow(CONDITIONING, "td", "competitive"))
+def test_a_theory_learns_the_same_in_a_phase_where_it_is_not_asked_for_rates(name):
+    assert_the_same_sides(with_an_unread_phase(), name)
+
+
+@pytest.mark.parametrize("gap", [{"lead_in": "1 s"}, {"iti": {"uniform": ["0 s", "2 s"]}}], ids=str)
+def test_a_window_that_reaches_into_an_earlier_phase_has_its_responses(gap):
+    assert_the_same_sides(with_an_unread_phase(**gap), "td")
 
 
 BLIND_TO_GAPS = [n for n in BUILT_IN if traits(registered_model(n, n)).times_gaps_by is not None]
