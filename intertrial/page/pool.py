@@ -32,7 +32,8 @@ class Pool:
         self.folder = folder
         self.simulating = asyncio.Lock()
         self._first = framed(cloudpickle.dumps(kit)) + framed(pickle.dumps(warm_up))
-        self._idle: asyncio.Queue[Process] = asyncio.Queue()
+        # The worker that has just finished a run still holds its results.
+        self._idle: asyncio.LifoQueue[Process] = asyncio.LifoQueue()
         self._alive: set[Process] = set()
         self._chores: set[asyncio.Task[None]] = set()
         for _ in range(_WORKERS):

@@ -18,7 +18,7 @@ from intertrial.kinds import view_of
 from intertrial.page.choices import Job
 from intertrial.page.controls import takes_subjects
 from intertrial.page.drawing import Drawing, Ranges, ranges_of, saved, set_ranges, widest
-from intertrial.page.running import run_job
+from intertrial.page.running import run_job, stored
 from intertrial.page.worker import Kit, stop_if_cancelled
 
 LEAD, REST = "lead", "rest"
@@ -115,7 +115,7 @@ def _cell(unsaved: _Unsaved, shared: Ranges, is_narrow: bool) -> Cell:
 
 
 def _content(row: str, source: Source, kit: Kit) -> tuple[list[Section], list[Picture]]:
-    view = view_of(store := Store.open(source.folder))
+    view = view_of(store := stored(source.folder))
     if row == LEAD:
         return [], [lead._replace(name=LEAD, wide=False)] if (lead := lead_picture(store)) else []
     sections, listening = [], store.record.paradigm == "listening"

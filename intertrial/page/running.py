@@ -1,6 +1,7 @@
 """A job's run, and its answers in brief. These functions run in a worker."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -58,9 +59,16 @@ def run_job(job: Job, kit: Kit, out: Path | None, log: str = "") -> Store:
     return store_of(results)
 
 
+@lru_cache(maxsize=3)
+def stored(folder: Path) -> Store:
+    """A finished run's results. They keep what they have read, so each row need not read it."""
+    return Store.open(folder)
+
+
 def simulate(job: Job, folder: Path, kit: Kit) -> Summary:
     """Run a job into `folder`, from which either worker can draw its results."""
-    store = run_job(job, kit, folder, "signals" if is_about_signals(job.draft.read()) else "")
+    run_job(job, kit, folder, "signals" if is_about_signals(job.draft.read()) else "")
+    store = stored(folder)
     has = {"within": "bins" in store or "blocks" in store, "signal": "signals" in store}
     findings = [*_scores(store), *_contrasts(store), *_anovas(store)]
     warnings = store.record.raw.get("notes", [])

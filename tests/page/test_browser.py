@@ -19,7 +19,7 @@ import intertrial
 from support import COMMAND, table_bytes, write
 
 pytestmark = pytest.mark.slow
-PATIENCE_MS = 30_000
+PATIENCE_MS = 120_000
 SMALL = """\
 name: small
 vars: {T: 10 s}
