@@ -121,7 +121,7 @@ def questions(board: Board, shown: Iterable[Card]) -> list[Question]:
 
 def lead_caption(title: str, shown: Iterable[Card]) -> str:
     """What the lead figures show, less the question, which stands above them."""
-    captions, y_axes = {}, []
+    captions, y_axes = dict[str, None](), []
     for card in sorted(shown, key=lambda card: card.is_stale):
         if card.summary and card.lead and card.lead.drawings and not (card.is_stale and captions):
             caption = card.lead.drawings[0].caption

@@ -71,7 +71,8 @@ def _unsuited(job: Job, kit: Kit) -> str:
         _plan(job, kit)
     except InputError as error:
         if job.theory != AS_WRITTEN:  # Its name is left out, so that like reasons are said once.
-            return error.args[1].partition(". ")[0].rstrip(".").replace(f"`{job.theory}`", "it")
+            reason = str(error.args[1]).partition(". ")[0].rstrip(".")
+            return reason.replace(f"`{job.theory}`", "it")
     return ""
 
 

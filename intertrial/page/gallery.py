@@ -55,7 +55,7 @@ class Gallery:
             return column.cells[row], not all(s.fits(shared, s.is_narrow) for s in scales)
         if column and (column.failure or (column.summary and row in column.summary.empty_rows)):
             return None, False
-        return earlier and earlier.cells.get(row), True
+        return earlier.cells.get(row) if earlier else None, True
 
     def show(self, jobs: Mapping[str, Job], cards: int, more: bool, start: bool) -> None:
         """Put these jobs in view, among so many `cards`. `more` asks for the last row too."""

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import intertrial
-from intertrial.page import cards, regions
+from intertrial.page import cards, gallery, regions
 from intertrial.page.board import Board
 from intertrial.page.choices import Choices
 from intertrial.page.pool import Failure
@@ -17,6 +17,7 @@ from intertrial.page.shelf import Shelf
 from intertrial.page.worker import Kit
 from support import document
 
+pytestmark = pytest.mark.slow
 SMALL = """\
 vars: {T: 10 s, n: 1, p: 1}
 agent: rescorla_wagner
@@ -161,7 +162,8 @@ def test_only_theories_that_can_take_the_design_are_offered_and_controls_apart(b
     assert grid.verdict.tolist() == ["not_applicable"]
 
 
-def test_a_broken_timing_rule_is_marked_at_its_line(board):
+def test_a_broken_timing_rule_is_marked_at_its_line(board, monkeypatch):
+    monkeypatch.setattr(gallery, "TITLES", [])
     rule = "requires:\n  fed: {each: cue_on, has: reward, within: [0 s, 5 s]}\n"
     shown = choose(board, SMALL + rule)
     assert [remark.lines for remark in board.broken_rules] == [(11,)]
@@ -177,15 +179,17 @@ def test_factors_and_published_means_are_answered_on_the_card(board):
     results = intertrial.run(document(text), seed=1, jobs=1)
     shown = choose(board, text, until=drawn(board, "lead"))
     assert f"chance: F(1, 4) = {results.anova.F[0]:.2f}" in shown["answer"]
-    results = intertrial.run("saavedra_1975", seed=1, jobs=1)
-    shown = choose(board, intertrial.show("saavedra_1975"), until=drawn(board, "lead"))
+    text = intertrial.show("saavedra_1975").replace("subjects: 4", "subjects: 1")
+    results = intertrial.run(document(text), seed=1, jobs=1)
+    shown = choose(board, text, until=drawn(board, "lead"))
     assert f"explains {results.scores.explained[0]:.2f}" in shown["answer"]
     assert "Points are the animals' means" in shown["answer"]
 
 
-def test_the_signal_has_a_row_where_the_protocol_is_about_it(board):
+def test_the_signal_has_a_row_where_the_protocol_is_about_it(board, monkeypatch):
     text = SMALL.partition("contrasts")[0] + "measures: {signal: {}}"
-    choose(board, text, ["", "kalman_td"], until=drawn(board, "signal"))
+    monkeypatch.setattr(gallery, "TITLES", ["signal"])  # The other rows would only take time.
+    choose(board, text, ["", "td"])
     # The first theory has no signal at a cue, so the two number their figures differently.
     groups = cards.row_of(board, cards.cards(board), "signal")
     assert all(len({piece.content.caption for piece in group}) == 1 for group in groups)

@@ -193,7 +193,8 @@ def test_what_is_taken_at_once_after_typing_is_what_the_page_goes_on_to_show(pag
     assert cli(*shlex.split(page.inner_text("#keep pre"))[1:], "--out", "command")[0] == 0
     assert cli("run", protocol, "--out", "file")[0] == 0
     assert table_bytes("page") == table_bytes("command") == table_bytes("file")
-    assert "learns: " in downloaded(page, "Download the report").read_text("utf-8")
+    report = downloaded(page, "Download the report").read_text("utf-8")
+    assert "learns: " in report and "(not 10 s)" in report
     page.set_input_files("#file", "page/run.json")
     expect(page.locator("#entry")).to_have_value("Opened copies/small")
     assert field(settled(page), "subjects").input_value() == "3"

@@ -69,6 +69,7 @@ export function hasUnsavedEdits() {
 
 export function pick(key) {
   kept.key = key;
+  if (!theories().length) tick([""]);
 }
 
 export function add(entry) {
