@@ -132,7 +132,9 @@ def field(page, name):
 
 def enter(page, name, value):
     field(page, name).fill(value)
+    assert page.is_visible("#typing") and not page.is_visible("#status")
     page.keyboard.press("Enter")
+    assert page.is_visible("#status") and not page.is_visible("#typing")
 
 
 def figure(page, region):

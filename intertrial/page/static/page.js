@@ -24,6 +24,12 @@ function notice(text) {
   byId("notice").firstChild.textContent = text;
 }
 
+// Half a value would be an error, so a field waits for Enter. Meanwhile it is not up to date.
+function noteTyping(isTyping) {
+  byId("typing").hidden = !isTyping;
+  byId("status").hidden = isTyping;
+}
+
 // Any new choice ends a cancellation.
 function send(delay = 0, { cancelled = false, retry = false } = {}) {
   turn += 1;
@@ -171,7 +177,10 @@ document.addEventListener("input", ({ target }) => {
     listEntries();
     send(TYPING_MS);
   } else if (target.type === "range") controls.slide(target.closest(".control"));
+  else if (target.matches("input.value")) noteTyping(target.value !== target.defaultValue);
 });
+
+for (const kind of ["change", "focusout"]) document.addEventListener(kind, () => noteTyping(false));
 
 document.addEventListener("change", ({ target }) => {
   if (target.id === "entry") {
