@@ -4,7 +4,6 @@ Every scalar stays text, so `on`, `no` and `010` mean what the schema says they 
 """
 
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeAlias
 
@@ -99,23 +98,10 @@ def read_text(path: Path) -> str:
 
 def decode(data: bytes | bytearray, source: str, limit: int, encoding: str = "") -> str:
     """In the `encoding` given, or as its byte-order mark says, or as UTF-8 or Windows-1252."""
-    if len(data) > limit:
-        raise InputError(source, f"the file is over the limit of {limit:,} bytes.")
-    text = _decoded(data, source, encoding)
-    if "\0" in text:
-        place = Place(source, text.count("\n", 0, text.index("\0")) + 1)
-        raise InputError(
-            place, "a control character shows that this is not plain text. Save it as UTF-8 text."
-        )
-    return text
-
-
-def _decoded(data: bytes | bytearray, source: str, encoding: str) -> str:
-    if not encoding:
-        with suppress(UnicodeDecodeError):  # The usual case, without a slow import.
-            return data.decode("utf-8-sig") if data else "\n"
     from bs4 import UnicodeDammit
 
+    if len(data) > limit:
+        raise InputError(source, f"the file is over the limit of {limit:,} bytes.")
     # Latin-1 reads any bytes, so the library never goes on to guess. It warns if given none.
     read = UnicodeDammit(
         bytes(data) or b"\n",
@@ -125,7 +111,13 @@ def _decoded(data: bytes | bytearray, source: str, encoding: str) -> str:
     if encoding and read.original_encoding != encoding:
         cause = f"some of its bytes are not {encoding}, which is the map's `encoding`."
         raise InputError(source, f"{cause} Change that, or save the file again.")
-    return str(read.unicode_markup)
+    text = str(read.unicode_markup)
+    if "\0" in text:
+        place = Place(source, text.count("\n", 0, text.index("\0")) + 1)
+        raise InputError(
+            place, "a control character shows that this is not plain text. Save it as UTF-8 text."
+        )
+    return text
 
 
 def parse(text: str, source: str, *, lines: bool = True) -> Node:

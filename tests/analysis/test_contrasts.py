@@ -41,7 +41,7 @@ def test_two_groups_get_welchs_test_on_each_subjects_mean():
         [a.mean(), b.mean(), *test.confidence_interval(), d, test.pvalue]
     )
     assert (row.n_more, row.n_less, row.verdict) == (8, 8, "shown")
-    question, answer = str(results).splitlines()[3:5]
+    question, answer = str(results).partition("\nAnswer\n")[2].splitlines()[:2]
     assert question == "Is responding in the early phase higher for a than for b?"
     assert answer.startswith("asked: shown. Responding in the early phase is higher for a (")
 
