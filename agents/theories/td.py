@@ -221,7 +221,7 @@ class TemporalDifference(SizedAgent):
 
         One that ends now awaits this instant's events.
         """
-        now = round(self.now * _TICKS)
+        now = (self.now * _TICKS).__round__()  # `round` itself takes twice as long.
         if self._scene is AWAY:
             self._step_began = now
         elif now - self._step_began > self._step_ticks:
@@ -257,7 +257,7 @@ class TemporalDifference(SizedAgent):
             self.gamma, self.trace_decay, self._ceiling, spans, self._step_began, self._step_ticks,
             self.gain, self._levels, errors,
         )  # fmt: skip
-        if not abs(self._prediction) <= self._ceiling:
+        if not -self._ceiling <= self._prediction <= self._ceiling:
             cause = f"the prediction reached {self._prediction:.4g}, which no rewards justify"
             raise Diverged(f"{cause}. Lower `alpha` or `trace_decay`")
         if tap:

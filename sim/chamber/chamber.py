@@ -43,6 +43,7 @@ class Chamber(Apparatus):
         "_context",
         "_cues",
         "_disturbance",
+        "_exposes",
         "_options",
         "_outcomes",
         "_reads_only_sizes",
@@ -110,6 +111,7 @@ class Chamber(Apparatus):
         self._signal = ""
         self._agent_time = 0
         self._asks_rates = True
+        self._exposes = getattr(agent.expose, "__func__", None) is not Agent.expose
         self._disturbance: simpy.Event | None = None
         self._run_alarms = None if tracer else getattr(type(agent), "_run_alarms", None)
 
@@ -323,7 +325,7 @@ class Chamber(Apparatus):
                     if rate:
                         self.responses.spans.extend((start, end, rate))
                 agent.now = end / SECOND
-                if agent.learning:
+                if self._exposes and agent.learning:
                     agent.expose(scene, (end - start) / SECOND)
             if end is now:
                 return
@@ -337,7 +339,7 @@ class Chamber(Apparatus):
         spans = self._run_alarms(self.agent, self._scene, self._agent_time)
         self.responses.add_spans(spans)
         self._count_wake_ups(len(spans) // 3 + 1)
-        return round(self.agent.now * SECOND)
+        return (self.agent.now * SECOND).__round__()
 
     def _checked(self, rate: object, hook: str = "rate") -> float:
         if not (type(rate) is float or isinstance(rate, Real)) or not 0 <= float(rate) < _INFINITY:

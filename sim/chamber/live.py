@@ -151,7 +151,7 @@ class LiveChamber(Chamber):
             if self.tracer:
                 self.tracer.cover(start, now, self._traced_rates(self._rates), self._scene)
             self._agent_time, agent.now = now, now / SECOND
-            if agent.learning:
+            if self._exposes and agent.learning:
                 agent.expose(self._scene, (now - start) / SECOND)
         if self._waiting is not None:
             self._disturb()

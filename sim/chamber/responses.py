@@ -43,7 +43,9 @@ class Responses:
 
     def add_spans(self, spans: Floats) -> None:
         """Add many at once, without making a Python float of each number."""
-        self._store().frombytes(spans.tobytes())
+        self._stored.fromlist(self.spans)  # They are too few here to be worth packing.
+        self.spans.clear()
+        self._stored.frombytes(spans.tobytes())
 
     def count_since(self, tick: int) -> int:
         """`tick` must be one that the agent was brought to, so that no span straddles it."""
@@ -61,8 +63,9 @@ class Responses:
     def times(self) -> Integers:
         if not self._store():
             return np.zeros(0, np.int64)
-        start, end, rate = self.span_rows().T
-        edges = np.concatenate([[0], (end - start) / SECOND * rate]).cumsum()
+        start, end, rate = np.frombuffer(self._stored).reshape(-1, 3).T
+        edges = np.zeros(len(rate) + 1)
+        np.cumsum((end - start) / SECOND * rate, out=edges[1:])
         self._extend_marks(edges[-1])
         marks = np.frombuffer(self._marks)[1:]
         marks = marks[: marks.searchsorted(edges[-1], "right")]

@@ -112,7 +112,8 @@ class Trial:
                 if step.is_endless and now >= (due := min(due, self._end_of_wait(step))):
                     return END
                 if not listening:
-                    yield chamber.env.timeout(int(due) - now)
+                    if not chamber.env.passes(int(due) - now):
+                        yield chamber.env.timeout(int(due) - now)
                     now = int(due)
                     continue
                 if response := (yield from chamber.await_response(step.entries, int(due))):

@@ -15,8 +15,8 @@ from intertrial.sim.chamber.chamber import Chamber
 STORED = {
     "rescorla_wagner": {"agent calls": 15, "engine calls": 8, "SimPy calls": 0, "events": 0},
     "competitive": {"agent calls": 12, "engine calls": 8, "SimPy calls": 0, "events": 0},
-    "td": {"agent calls": 23, "engine calls": 21, "SimPy calls": 0, "events": 0},
-    "actor_critic": {"agent calls": 68, "engine calls": 88, "SimPy calls": 18, "events": 6},
+    "td": {"agent calls": 19, "engine calls": 19, "SimPy calls": 0, "events": 0},
+    "actor_critic": {"agent calls": 61, "engine calls": 88, "SimPy calls": 18, "events": 6},
 }
 FAILING_PERCENT = 105
 SHORT, LONG = 50, 250
