@@ -123,8 +123,8 @@ class TemporalDifference(SizedAgent):
         rows, levels = self._changes.get(pair) or self._changes.setdefault(
             pair, self._change(*pair)
         )
-        for channel in rows:
-            self._rows[channel, 1] = rows[channel]
+        for channel, row in rows.items():
+            self._rows[channel, 1] = row
         if self._levels is not None:
             for channel in levels:
                 self._levels[channel, 1] = levels[channel]
@@ -148,7 +148,7 @@ class TemporalDifference(SizedAgent):
         self._run(1)
 
     def rate(self, scene: Scene) -> float:
-        return 0.0 if self._prediction < 0 else self.gain * self._prediction
+        return 0.0 if self._prediction < 0.0 else self.gain * self._prediction
 
     def traced(self, scene: Scene) -> dict[str, float]:
         return {"error": self._error, "prediction": self._prediction}

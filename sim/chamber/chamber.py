@@ -312,7 +312,8 @@ class Chamber(Apparatus):
                 if (due := self._alarm_tick()) <= start:
                     start = self._wake(start, due)
                     continue
-                end = int(due) if due < now else now
+                if due < now:
+                    end = int(due)
             if scene is AWAY:
                 agent.now = end / SECOND
             else:
