@@ -3,25 +3,25 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 
 from intertrial.protocols import limits
 from intertrial.protocols.agent import agent_table
-from intertrial.protocols.anova import Anova
 from intertrial.protocols.conditioning import ConditioningPhase
-from intertrial.protocols.contrasts import Contrast, Side, check_contrasts
+from intertrial.protocols.contrasts import check_contrasts
 from intertrial.protocols.design import Design, read_design
 from intertrial.protocols.errors import InputError, quoted, suggest
 from intertrial.protocols.factors import GROUP_KEYS, Levels, crossed_groups, levels_by_group
 from intertrial.protocols.migration import migrated_protocol
 from intertrial.protocols.observed import Observed
 from intertrial.protocols.occurrences import check_signals
-from intertrial.protocols.questions import Sentences, filled
+from intertrial.protocols.questions import Sentences
 from intertrial.protocols.record import Recorded
 from intertrial.protocols.roles import with_roles
 from intertrial.protocols.rules import Rule, check_rules, read_rules
+from intertrial.protocols.sentences import sentences_of
 from intertrial.protocols.syntax.document import (
     Node,
     Table,
@@ -37,7 +37,6 @@ from intertrial.protocols.syntax.fields import read_name, read_number, read_swit
 from intertrial.protocols.syntax.scope import Budget, Scope, UndefinedVar, check_var_names
 
 FORMAT = 1
-Asking = Contrast | Anova | Observed
 _TOP_KEYS = (
     *("format", "name", "description", "vars", "agent", "subjects", "seed", "phases"),
     *("counterbalance", "groups", "tasks", "staircase", "measures", "contrasts"),
@@ -155,38 +154,8 @@ def resolve(document: Node, default_name: str = "protocol") -> Resolved:
     for key in ("prediction", "associative"):
         if key in top:
             read_switch(top[key])
-    return replace(resolved, sentences=_sentences(resolved, reader.scopes))
-
-
-def _sentences(protocol: Resolved, scopes: Mapping[str, list[Scope]]) -> Sentences:
-    """The written questions. They come last, so that naming a var in one is no use of it."""
-
-    def of_subjects(sides: Iterable[Side]) -> list[Scope]:
-        groups = (group for side in sides for group in side.group or protocol.groups)
-        return [scope for group in dict.fromkeys(groups) for scope in scopes.get(group, ())]
-
-    def sentence(asking: Asking) -> str:
-        if not asking.question:
-            return ""
-        sides = asking.series if isinstance(asking, Observed) else asking.sides.values()
-        whose = {"": of_subjects(sides)}
-        if isinstance(asking, Contrast) and not asking.same:
-            whose |= {name: of_subjects([side]) for name, side in asking.sides.items()}
-        return filled(node(asking.question, asking.places["question"]), whose)
-
-    first = protocol.designs[0]
-    for design in protocol.designs[1:]:
-        pairs: list[tuple[Asking | None, Asking | None]] = [(design.observed, first.observed)]
-        pairs += [(design.contrasts.get(name), usual) for name, usual in first.contrasts.items()]
-        pairs += [(design.anova.get(name), usual) for name, usual in first.anova.items()]
-        for asking, usual in pairs:
-            if asking and usual and asking.question != usual.question:
-                cause = "this question differs between subjects, but one answer is for them all."
-                raise asking.error("question", f"{cause} Write one, with vars inside it.")
-    return Sentences(
-        {name: sentence(contrast) for name, contrast in first.contrasts.items()},
-        {name: sentence(anova) for name, anova in first.anova.items()},
-        sentence(first.observed) if first.observed else "",
+    return replace(
+        resolved, sentences=sentences_of(resolved.designs, resolved.groups, reader.scopes)
     )
 
 
